@@ -1,0 +1,143 @@
+//! The syntax tree, and the error type of everything that reads a formula.
+
+use crate::number::Rational;
+
+/// Byte offsets into the text that was parsed.
+pub type Span = std::ops::Range<usize>;
+
+/// Something wrong with a formula, at a place in its text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct FormulaError {
+    pub message: String,
+    pub span: Span,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+impl FormulaError {
+    pub fn new(message: impl Into<String>, span: &Span) -> Self {
+        FormulaError { message: message.into(), span: span.clone(), help: None }
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+/// A name in its canonical spelling: `λ` is `lambda`, `π` is `pi` and `∞` is `inf`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Syntax {
+    pub node: Node,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    Number(Rational),
+    Name(String),
+    /// `f(x, y)`. `√x` is a call of `sqrt` that no declaration can shadow, so it has its own node.
+    Call(Name, Vec<Syntax>),
+    /// `t[k]`.
+    Index(Name, Vec<Syntax>),
+    /// `A.det`, `A.eig[k]` or `E.gap(t)`.
+    Quantity { object: Name, quantity: Name, arguments: Arguments },
+    Negate(Box<Syntax>),
+    Factorial(Box<Syntax>),
+    /// `|x|`.
+    Abs(Box<Syntax>),
+    /// `√x`.
+    Sqrt(Box<Syntax>),
+    Arithmetic(Operator, Box<Syntax>, Box<Syntax>),
+    /// `a < b <= c`, with at least one relation.
+    Chain(Box<Syntax>, Vec<(Relation, Syntax)>),
+    Not(Box<Syntax>),
+    And(Box<Syntax>, Box<Syntax>),
+    Or(Box<Syntax>, Box<Syntax>),
+    /// `i in 1..n`, as an argument of a call.
+    Binding(Box<Binding>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Arguments {
+    None,
+    Indices(Vec<Syntax>),
+    Reals(Vec<Syntax>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Less,
+    LessEqual,
+    Equal,
+    NotEqual,
+    GreaterEqual,
+    Greater,
+}
+
+/// `x in RANGE`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    pub name: Name,
+    pub range: RangeSyntax,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RangeSyntax {
+    /// `[a, b]`, `(a, b]`, `R`, ... A missing end is infinite.
+    Real { lower: Option<End>, upper: Option<End> },
+    /// `a..b`, `a..` or `Z`, ends included. A missing end is infinite.
+    Integers { first: Option<Syntax>, last: Option<Syntax> },
+    /// `{a, b, c}`, never empty.
+    Set(Vec<Syntax>),
+    /// `linspace(a, b, n)` or `logspace(a, b, n)`. Only sweeps take it.
+    Spaced { logarithmic: bool, first: Syntax, last: Syntax, count: Syntax },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct End {
+    pub value: Syntax,
+    pub closed: bool,
+}
+
+/// One entry of `let`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    pub name: Name,
+    pub form: Form,
+    pub body: Syntax,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    /// `kappa = ...`
+    Value,
+    /// `g(x, y) = ...`
+    Function(Vec<Name>),
+    /// `t[1] = ...` or `t[k+1] = ...`, with the index as written.
+    Element(Syntax),
+}
+
+/// The value of `find`: `min C` or `max C`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Find {
+    pub name: Name,
+    pub minimise: bool,
+}

@@ -1,0 +1,5 @@
+//! The trusted kernel: statements, proofs, and the rules that connect them.
+
+mod statement;
+
+pub use statement::*;

@@ -1,0 +1,5 @@
+//! A symbolic-numeric verifier for the theorems and bounds in papers.
+
+pub mod formula;
+pub mod kernel;
+pub mod number;
