@@ -1,5 +1,17 @@
 //! Formulas as they are written. The parser knows no names: what a name means is settled by elaboration.
+//!
+//! Text that mathematicians read in two ways, such as `1/2n`, is refused with both readings.
 
+mod declarations;
+mod hints;
+mod lexer;
+mod parser;
+mod print;
+#[cfg(test)]
+mod tests;
 mod tree;
 
+pub use declarations::{parse_binding, parse_definition, parse_find, parse_name};
+pub use parser::parse_formula;
+pub use print::exact_decimal;
 pub use tree::*;

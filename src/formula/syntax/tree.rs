@@ -48,7 +48,11 @@ pub enum Node {
     /// `t[k]`.
     Index(Name, Vec<Syntax>),
     /// `A.det`, `A.eig[k]` or `E.gap(t)`.
-    Quantity { object: Name, quantity: Name, arguments: Arguments },
+    Quantity {
+        object: Name,
+        quantity: Name,
+        arguments: Arguments,
+    },
     Negate(Box<Syntax>),
     Factorial(Box<Syntax>),
     /// `|x|`.
@@ -140,4 +144,37 @@ pub enum Form {
 pub struct Find {
     pub name: Name,
     pub minimise: bool,
+}
+
+impl Syntax {
+    /// The formulas directly inside this one, from left to right. The ends of a binding's range count.
+    pub fn children(&self) -> impl Iterator<Item = &Syntax> {
+        let children: Vec<&Syntax> = match &self.node {
+            Node::Number(_) | Node::Name(_) | Node::Quantity { arguments: Arguments::None, .. } => Vec::new(),
+            Node::Call(_, list)
+            | Node::Index(_, list)
+            | Node::Quantity { arguments: Arguments::Indices(list) | Arguments::Reals(list), .. } => {
+                list.iter().collect()
+            }
+            Node::Negate(inner) | Node::Factorial(inner) | Node::Abs(inner) | Node::Sqrt(inner) | Node::Not(inner) => {
+                vec![inner]
+            }
+            Node::Arithmetic(_, left, right) | Node::And(left, right) | Node::Or(left, right) => vec![left, right],
+            Node::Chain(first, rest) => std::iter::once(&**first).chain(rest.iter().map(|(_, side)| side)).collect(),
+            Node::Binding(binding) => binding.range.formulas(),
+        };
+        children.into_iter()
+    }
+}
+
+impl RangeSyntax {
+    /// The formulas that the range is written with, from left to right.
+    pub fn formulas(&self) -> Vec<&Syntax> {
+        match self {
+            RangeSyntax::Real { lower, upper } => lower.iter().chain(upper).map(|end| &end.value).collect(),
+            RangeSyntax::Integers { first, last } => first.iter().chain(last).collect(),
+            RangeSyntax::Set(members) => members.iter().collect(),
+            RangeSyntax::Spaced { first, last, count, .. } => vec![first, last, count],
+        }
+    }
 }

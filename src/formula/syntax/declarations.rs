@@ -1,0 +1,192 @@
+//! The texts that introduce a name: bindings with their ranges, definitions, and `find`.
+
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser};
+use super::{Arguments, Binding, Definition, End, Find, Form, FormulaError, Name, Node, RangeSyntax, Relation, Syntax};
+
+const RANGES: &str = "a range is `[a, b]`, `(a, b]`, `[0, inf)` or `R` for reals, `1..8`, `1..` or `Z` for integers, or \
+                      `{a, b, c}`";
+
+/// Parses `x in [0, 1)`.
+pub fn parse_binding(text: &str) -> Result<Binding, FormulaError> {
+    let mut parser = Parser::new(text)?;
+    let binding = parser.binding()?;
+    parser.finish(binding.range.formulas())?;
+    Ok(binding)
+}
+
+/// Parses `a = ...`, `g(x, y) = ...` or `t[k + 1] = ...`.
+pub fn parse_definition(text: &str) -> Result<Definition, FormulaError> {
+    const FORMS: &str = "a definition is `a = ...`, `g(x) = ...` or `t[k + 1] = ...`";
+    let mut parser = Parser::new(text)?;
+    let name = parser.name().map_err(|error| error.with_help(FORMS))?;
+    let form = match parser.arguments()? {
+        Arguments::None => Form::Value,
+        Arguments::Reals(list) => Form::Function(parameters(list)?),
+        Arguments::Indices(mut list) if list.len() == 1 => Form::Element(list.remove(0)),
+        Arguments::Indices(list) => return Err(FormulaError::new("a sequence has one index", &list[1].span)),
+    };
+    if !parser.eat(&Kind::Relation(Relation::Equal)) {
+        return Err(parser.expected("`=`").with_help(FORMS));
+    }
+    let body = parser.formula()?;
+    let index = if let Form::Element(index) = &form { Some(index) } else { None };
+    parser.finish(index.into_iter().chain([&body]))?;
+    Ok(Definition { name, form, body })
+}
+
+fn parameters(list: Vec<Syntax>) -> Parsed<Vec<Name>> {
+    let mut seen = std::collections::BTreeSet::new();
+    let parameter = |Syntax { node, span }| match node {
+        Node::Name(text) if seen.insert(text.clone()) => Ok(Name { text, span }),
+        Node::Name(text) => Err(FormulaError::new(format!("the parameter `{text}` appears twice"), &span)),
+        _ => Err(FormulaError::new("a function's parameter must be a name", &span)
+            .with_help("a sequence takes square brackets: `t[0] = 1`, `t[k + 1] = 2*t[k]`")),
+    };
+    list.into_iter().map(parameter).collect()
+}
+
+/// Parses `min C` or `max C`.
+pub fn parse_find(text: &str) -> Result<Find, FormulaError> {
+    let mut parser = Parser::new(text)?;
+    let minimise = parser.eat(&Kind::Name("min".into()));
+    if !minimise && !parser.eat(&Kind::Name("max".into())) {
+        return Err(parser.expected("`min` or `max`").with_help("write `min C` or `max C`"));
+    }
+    let name = parser.only_name().map_err(|error| error.with_help("write `min C` or `max C`"))?;
+    Ok(Find { name, minimise })
+}
+
+/// Parses a text that is one name.
+pub fn parse_name(text: &str) -> Result<Name, FormulaError> {
+    Parser::new(text)?.only_name()
+}
+
+impl Parser<'_> {
+    fn only_name(&mut self) -> Parsed<Name> {
+        let name = self.name()?;
+        if *self.peek() != Kind::End {
+            return Err(self.expected("nothing after the name"));
+        }
+        Ok(name)
+    }
+
+    pub(super) fn binding(&mut self) -> Parsed<Binding> {
+        const FORM: &str = "declare one variable in each entry, as in `x in [0, 1]`, `x in (0, inf)` or `n in 1..`";
+        let name = self.name().map_err(|error| error.with_help(FORM))?;
+        if !self.eat(&Kind::In) {
+            return Err(self.expected("`in`").with_help(FORM));
+        }
+        let range = self.range()?;
+        Ok(Binding { span: self.since(name.span.start), name, range })
+    }
+
+    fn range(&mut self) -> Parsed<RangeSyntax> {
+        match (self.peek(), self.peek_second()) {
+            (Kind::Name(name), second) if ends_range(second) && (name == "R" || name == "Z") => {
+                let real = name == "R";
+                self.advance();
+                Ok(if real {
+                    RangeSyntax::Real { lower: None, upper: None }
+                } else {
+                    RangeSyntax::Integers { first: None, last: None }
+                })
+            }
+            (Kind::Name(name), Kind::OpenRound) if name == "linspace" || name == "logspace" => self.spaced(),
+            (Kind::OpenCurly, Kind::CloseCurly) => Err(FormulaError::new("the set is empty", &self.here())),
+            (Kind::OpenCurly, _) => Ok(RangeSyntax::Set(self.list(Self::sum, &Kind::CloseCurly, "`}`")?)),
+            (Kind::OpenSquare, _) => self.interval(),
+            (Kind::OpenRound, _) if self.comma_in_brackets() => self.interval(),
+            _ => self.integers(),
+        }
+    }
+
+    /// Tells `(a, b]` from `(a + b)..n`.
+    fn comma_in_brackets(&self) -> bool {
+        let mut depth = 0;
+        for kind in self.ahead() {
+            match kind {
+                Kind::OpenRound | Kind::OpenSquare | Kind::OpenCurly => depth += 1,
+                Kind::CloseRound | Kind::CloseSquare | Kind::CloseCurly if depth == 1 => return false,
+                Kind::CloseRound | Kind::CloseSquare | Kind::CloseCurly => depth -= 1,
+                Kind::Comma if depth == 1 => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn spaced(&mut self) -> Parsed<RangeSyntax> {
+        let name = self.name()?;
+        let Ok([first, last, count]) = <[Syntax; 3]>::try_from(self.list(Self::sum, &Kind::CloseRound, "`)`")?) else {
+            return Err(FormulaError::new(
+                format!("`{}` takes three arguments", name.text),
+                &self.since(name.span.start),
+            )
+            .with_help("give the first value, the last value, and the number of values"));
+        };
+        Ok(RangeSyntax::Spaced { logarithmic: name.text == "logspace", first, last, count })
+    }
+
+    fn interval(&mut self) -> Parsed<RangeSyntax> {
+        let (opening, lower_closed) = (self.here(), *self.peek() == Kind::OpenSquare);
+        self.advance();
+        let lower = self.sum()?;
+        if !self.eat(&Kind::Comma) {
+            return Err(self.expected("`,`").with_help(RANGES));
+        }
+        let upper = self.sum()?;
+        let upper_closed = self.eat(&Kind::CloseSquare);
+        if !upper_closed {
+            self.close(&Kind::CloseRound, "`]` or `)`", &opening)?;
+        }
+        let end = |value: Syntax, closed: bool, is_upper: bool| {
+            let span = value.span.clone();
+            match finite(value, is_upper)? {
+                None if closed => Err(FormulaError::new("infinity is not a real number, so its end is open", &span)
+                    .with_help(if is_upper { "write `inf)`" } else { "write `(-inf`" })),
+                value => Ok(value.map(|value| End { value, closed })),
+            }
+        };
+        Ok(RangeSyntax::Real { lower: end(lower, lower_closed, false)?, upper: end(upper, upper_closed, true)? })
+    }
+
+    fn integers(&mut self) -> Parsed<RangeSyntax> {
+        let start = self.here().start;
+        let mut first = None;
+        if *self.peek() != Kind::DotDot {
+            first = finite(self.sum().map_err(or_list_ranges)?, false)?;
+        }
+        if !self.eat(&Kind::DotDot) {
+            let span = self.since(start);
+            let help = if self.source(&span) == "N" { "write `0..` or `1..`" } else { RANGES };
+            return Err(FormulaError::new(format!("`{}` is not a range", self.source(&span)), &span).with_help(help));
+        }
+        let last = if ends_range(self.peek()) { None } else { finite(self.sum()?, true)? };
+        Ok(RangeSyntax::Integers { first, last })
+    }
+}
+
+fn or_list_ranges(mut error: FormulaError) -> FormulaError {
+    error.help.get_or_insert_with(|| RANGES.into());
+    error
+}
+
+fn ends_range(kind: &Kind) -> bool {
+    matches!(kind, Kind::End | Kind::Comma | Kind::CloseRound)
+}
+
+/// The end of a range, or `None` if it is the infinity on its own side.
+fn finite(end: Syntax, is_upper: bool) -> Parsed<Option<Syntax>> {
+    let is_infinity = |syntax: &Syntax| matches!(&syntax.node, Node::Name(name) if name == "inf");
+    let positive = match &end.node {
+        Node::Negate(inner) if is_infinity(inner) => false,
+        _ if is_infinity(&end) => true,
+        _ => return Ok(Some(end)),
+    };
+    if positive != is_upper {
+        return Err(FormulaError::new("the range is reversed", &end.span)
+            .with_help("the lower end comes first, as in `(-inf, 0]` or `[0, inf)`"));
+    }
+    Ok(None)
+}

@@ -1,0 +1,200 @@
+//! Trees to canonical text, which parses back to the same tree.
+
+use std::fmt::{Display, Formatter, Result};
+
+use dashu_base::UnsignedAbs;
+use dashu_int::UBig;
+
+use super::{Arguments, Binding, Definition, Find, Form, Node, Operator, RangeSyntax, Relation, Syntax};
+use crate::number::Rational;
+
+/// How tightly a formula holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Or,
+    And,
+    Not,
+    Chain,
+    Sum,
+    Product,
+    Signed,
+    Power,
+    Factorial,
+    Primary,
+}
+
+fn level(syntax: &Syntax) -> Level {
+    match &syntax.node {
+        Node::Or(..) | Node::Binding(_) => Level::Or,
+        Node::And(..) => Level::And,
+        Node::Not(_) => Level::Not,
+        Node::Chain(..) => Level::Chain,
+        Node::Arithmetic(Operator::Add | Operator::Subtract, ..) => Level::Sum,
+        Node::Arithmetic(Operator::Multiply | Operator::Divide, ..) => Level::Product,
+        Node::Number(value) if *value < Rational::ZERO || exact_decimal(value).is_none() => Level::Product,
+        Node::Negate(_) => Level::Signed,
+        Node::Arithmetic(Operator::Power, ..) | Node::Sqrt(_) => Level::Power,
+        Node::Factorial(_) => Level::Factorial,
+        Node::Number(_) | Node::Name(_) | Node::Call(..) | Node::Index(..) | Node::Quantity { .. } | Node::Abs(_) => {
+            Level::Primary
+        }
+    }
+}
+
+/// A formula, in parentheses if it is looser than the level.
+struct Operand<'a>(&'a Syntax, Level);
+
+impl Display for Operand<'_> {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        if level(self.0) < self.1 { write!(f, "({})", self.0) } else { self.0.fmt(f) }
+    }
+}
+
+struct Commas<'a>(&'a [Syntax], Level);
+
+impl Display for Commas<'_> {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        self.0.iter().enumerate().try_for_each(|(position, item)| {
+            write!(f, "{}{}", if position == 0 { "" } else { ", " }, Operand(item, self.1))
+        })
+    }
+}
+
+impl Display for Syntax {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match &self.node {
+            Node::Number(value) => f.write_str(&exact_decimal(value).unwrap_or_else(|| value.to_string())),
+            Node::Name(name) => f.write_str(name),
+            Node::Call(name, list) => write!(f, "{}({})", name.text, Commas(list, Level::Or)),
+            Node::Index(name, list) => write!(f, "{}[{}]", name.text, Commas(list, Level::Or)),
+            Node::Quantity { object, quantity, arguments } => {
+                write!(f, "{}.{}", object.text, quantity.text)?;
+                match arguments {
+                    Arguments::None => Ok(()),
+                    Arguments::Indices(list) => write!(f, "[{}]", Commas(list, Level::Or)),
+                    Arguments::Reals(list) => write!(f, "({})", Commas(list, Level::Or)),
+                }
+            }
+            Node::Negate(inner) => write!(f, "-{}", Operand(inner, Level::Power)),
+            Node::Factorial(inner) => write!(f, "{}!", Operand(inner, Level::Primary)),
+            Node::Abs(inner) => write!(f, "|{}|", Operand(inner, Level::Sum)),
+            Node::Sqrt(inner) => write!(f, "√{}", Operand(inner, Level::Primary)),
+            Node::Arithmetic(operator, left, right) => {
+                let (left_level, symbol, right_level) = match operator {
+                    Operator::Add => (Level::Sum, " + ", Level::Product),
+                    Operator::Subtract => (Level::Sum, " - ", Level::Product),
+                    Operator::Multiply => (Level::Product, "*", Level::Power),
+                    Operator::Divide => (Level::Product, "/", Level::Power),
+                    Operator::Power => (Level::Factorial, "^", Level::Power),
+                };
+                write!(f, "{}{symbol}{}", Operand(left, left_level), Operand(right, right_level))
+            }
+            Node::Chain(first, rest) => {
+                Operand(first, Level::Sum).fmt(f)?;
+                rest.iter().try_for_each(|(relation, side)| write!(f, " {relation} {}", Operand(side, Level::Sum)))
+            }
+            Node::Not(inner) => write!(f, "not {}", Operand(inner, Level::Not)),
+            Node::And(left, right) => write!(f, "{} and {}", Operand(left, Level::And), Operand(right, Level::Not)),
+            Node::Or(left, right) => write!(f, "{} or {}", Operand(left, Level::Or), Operand(right, Level::And)),
+            Node::Binding(binding) => binding.fmt(f),
+        }
+    }
+}
+
+impl Display for Relation {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(match self {
+            Relation::Less => "<",
+            Relation::LessEqual => "<=",
+            Relation::Equal => "==",
+            Relation::NotEqual => "!=",
+            Relation::GreaterEqual => ">=",
+            Relation::Greater => ">",
+        })
+    }
+}
+
+impl Display for Binding {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{} in {}", self.name.text, self.range)
+    }
+}
+
+impl Display for RangeSyntax {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let end = |value| Operand(value, Level::Sum);
+        match self {
+            RangeSyntax::Real { lower: None, upper: None } => f.write_str("R"),
+            RangeSyntax::Real { lower, upper } => {
+                match lower {
+                    Some(lower) => write!(f, "{}{}, ", if lower.closed { '[' } else { '(' }, end(&lower.value))?,
+                    None => f.write_str("(-inf, ")?,
+                }
+                match upper {
+                    Some(upper) => write!(f, "{}{}", end(&upper.value), if upper.closed { ']' } else { ')' }),
+                    None => f.write_str("inf)"),
+                }
+            }
+            RangeSyntax::Integers { first: None, last: None } => f.write_str("Z"),
+            RangeSyntax::Integers { first, last } => {
+                first.iter().try_for_each(|first| end(first).fmt(f))?;
+                f.write_str("..")?;
+                last.iter().try_for_each(|last| end(last).fmt(f))
+            }
+            RangeSyntax::Set(members) => write!(f, "{{{}}}", Commas(members, Level::Sum)),
+            RangeSyntax::Spaced { logarithmic, first, last, count } => {
+                let name = if *logarithmic { "logspace" } else { "linspace" };
+                write!(f, "{name}({}, {}, {})", end(first), end(last), end(count))
+            }
+        }
+    }
+}
+
+impl Display for Definition {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(&self.name.text)?;
+        match &self.form {
+            Form::Value => {}
+            Form::Function(parameters) => {
+                write!(f, "({})", parameters.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(", "))?;
+            }
+            Form::Element(index) => write!(f, "[{index}]")?,
+        }
+        write!(f, " = {}", self.body)
+    }
+}
+
+impl Display for Find {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{} {}", if self.minimise { "min" } else { "max" }, self.name.text)
+    }
+}
+
+/// `value` as a decimal literal with nothing rounded, if it has one: `0.51`, `-3`, `2.5e-9`, `1e400`.
+pub fn exact_decimal(value: &Rational) -> Option<String> {
+    const LONGEST_RUN_OF_ZEROS: isize = 6;
+    if value.is_zero() {
+        return Some("0".into());
+    }
+    // A denominator 2^a 5^b divides 10^n for its bit length n.
+    let places = dashu_base::BitTest::bit_len(value.denominator());
+    let scaled = value * Rational::from(UBig::from(10u8).pow(places));
+    if !scaled.is_int() {
+        return None;
+    }
+    let padded = scaled.numerator().unsigned_abs().to_string();
+    let digits = padded.trim_end_matches('0');
+    let (length, before_point) = (digits.len() as isize, padded.len() as isize - places as isize);
+    let magnitude = if before_point <= -LONGEST_RUN_OF_ZEROS + 1 || before_point > length + LONGEST_RUN_OF_ZEROS {
+        let point = if length > 1 { "." } else { "" };
+        format!("{}{point}{}e{}", &digits[..1], &digits[1..], before_point - 1)
+    } else if before_point <= 0 {
+        format!("0.{}{digits}", "0".repeat(before_point.unsigned_abs()))
+    } else if before_point >= length {
+        format!("{digits}{}", "0".repeat((before_point - length).unsigned_abs()))
+    } else {
+        let (whole, fraction) = digits.split_at(before_point.unsigned_abs());
+        format!("{whole}.{fraction}")
+    };
+    Some(if *value < Rational::ZERO { format!("-{magnitude}") } else { magnitude })
+}
