@@ -71,9 +71,16 @@ pub enum Place {
     /// An object as a whole, as when a key is missing.
     Object(String),
     /// The name of an object's key, as when it is unknown.
-    ObjectKey { object: String, key: String },
+    ObjectKey {
+        object: String,
+        key: String,
+    },
     /// The value of an object's key, and the path to an entry through its nested lists.
-    ObjectValue { object: String, key: String, path: Vec<usize> },
+    ObjectValue {
+        object: String,
+        key: String,
+        path: Vec<usize>,
+    },
     Let(usize),
     Var(usize),
     Assume(usize),

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Binary, Rational, Unary};
+use super::{BigInterval, Binary, Rational, Unary};
 
 /// What a partial function does to the points of its input.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +106,9 @@ pub trait Enclosure: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// The interval between two doubles, which may be infinite. Needs `lo <= hi`, `lo < inf` and `hi > -inf`.
     fn from_ends(lo: f64, hi: f64, precision: Self::Precision) -> Self;
     fn pi(precision: Self::Precision) -> Self;
+    fn from_big(value: &BigInterval, precision: Self::Precision) -> Self;
+    /// The same set of numbers.
+    fn to_big(&self) -> BigInterval;
 
     /// Doubles on either side of the interval.
     fn ends(&self) -> (f64, f64);

@@ -2,11 +2,24 @@
 //!
 //! One contract holds throughout: an enclosure contains the true value at every point of its inputs where that value
 //! exists. Routines that promise nothing are named `approx_*`.
+//!
+//! [`Interval`] and [`BigInterval`] supply arithmetic and values at single points. Domains and monotonicity, which
+//! turn those into images of intervals, are written once for both.
 
+mod big;
+pub mod decimal;
 mod enclosure;
+pub mod exact;
 mod function;
+mod gamma_image;
+mod image;
+mod interval;
+mod primitives;
+mod special;
 
+pub use big::BigInterval;
 pub use dashu_int::IBig as Integer;
 pub use dashu_ratio::RBig as Rational;
 pub use enclosure::{Enclosure, Image, Sign, Signs};
 pub use function::{Binary, Unary};
+pub use interval::Interval;
