@@ -132,4 +132,17 @@ pub trait Enclosure: Clone + Debug + PartialEq + Send + Sync + 'static {
     fn powi(&self, exponent: u32) -> Self;
     fn unary(&self, function: Unary) -> Image<Self>;
     fn binary(&self, function: Binary, other: &Self) -> Image<Self>;
+
+    /// Sums of products, as in a product of sparse polynomials. Entry `k` of the result encloses the sum of `a*b` over
+    /// the terms `(i, a)` of `left` and `(j, b)` of `right` with `slots(i)[j] == k`, and is `None` if there are none.
+    ///
+    /// The indices of `right` ascend, and those beyond `slots(i)` are left out. No `slots(i)` has an entry twice.
+    fn convolve<'a>(
+        left: &[(u32, Self)],
+        right: &[(u32, Self)],
+        slots: impl Fn(u32) -> &'a [u32],
+        length: usize,
+    ) -> Vec<Option<Self>> {
+        super::convolution::termwise(left, right, slots, length)
+    }
 }

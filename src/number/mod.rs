@@ -7,6 +7,7 @@
 //! turn those into images of intervals, are written once for both.
 
 mod big;
+mod convolution;
 pub mod decimal;
 mod enclosure;
 pub mod exact;

@@ -6,7 +6,7 @@ pub(super) mod rounding;
 use std::fmt;
 
 use self::rounding::{add_down, add_up, mul_down, mul_up};
-use super::{BigInterval, Binary, Enclosure, Image, Rational, Signs, Unary, image};
+use super::{BigInterval, Binary, Enclosure, Image, Rational, Signs, Unary, convolution, image};
 
 /// A closed interval of reals with double-precision ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -226,6 +226,20 @@ impl Enclosure for Interval {
     #[inline]
     fn binary(&self, function: Binary, other: &Self) -> Image<Self> {
         image::binary(self, function, other)
+    }
+
+    fn convolve<'a>(
+        left: &[(u32, Self)],
+        right: &[(u32, Self)],
+        slots: impl Fn(u32) -> &'a [u32],
+        length: usize,
+    ) -> Vec<Option<Self>> {
+        // Short products are worth keeping exact where they can be: that decides claims which are sharp at a corner.
+        if left.len().min(right.len()) <= 3 {
+            convolution::termwise(left, right, slots, length)
+        } else {
+            convolution::by_midpoints(left, right, slots, length)
+        }
     }
 }
 
