@@ -4,3 +4,4 @@ pub mod analysis;
 pub mod formula;
 pub mod kernel;
 pub mod number;
+pub mod prover;

@@ -1,0 +1,3 @@
+//! The untrusted search for proofs and witnesses.
+
+pub mod polynomial;
