@@ -55,10 +55,5 @@ pub(super) fn by_midpoints<'a>(
             *used = true;
         }
     }
-    let enclose = |middle: f64, radius: f64| {
-        let radius = (radius * (1.0 + gamma) + f64::MIN_POSITIVE).next_up();
-        let (lo, hi) = ((middle - radius).next_down(), (middle + radius).next_up());
-        if middle.is_finite() { Interval::new(lo, hi) } else { Interval::ENTIRE }
-    };
-    sums.into_iter().map(|(middle, radius, used)| used.then(|| enclose(middle, radius))).collect()
+    sums.into_iter().map(|(middle, radius, used)| used.then(|| Interval::around_sum(middle, radius, gamma))).collect()
 }

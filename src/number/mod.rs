@@ -15,8 +15,11 @@ mod function;
 mod gamma_image;
 mod image;
 mod interval;
+pub mod linalg;
 mod primitives;
 mod special;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use big::BigInterval;
 pub use dashu_int::IBig as Integer;

@@ -6,6 +6,8 @@
 mod functions;
 mod layout;
 mod range;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Ordering;
 use std::sync::Arc;

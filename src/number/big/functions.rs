@@ -12,6 +12,12 @@ const MAX_GAMMA_BITS: u32 = 24_000;
 /// Gamma at the integers up to here is a product.
 const LAST_FACTORIAL: i64 = 256;
 
+/// The guard bits that make up for the gamma family's cancellation at arguments of this many bits. Far beyond the
+/// range of doubles they would cost too much, and the result is left wide until the caller raises the precision.
+fn gamma_guard(magnitude: i64) -> i64 {
+    if magnitude > 2048 { 0 } else { magnitude + 8 }
+}
+
 /// Runs `compute` with more and more guard bits, while cancellation spoils the result and more bits help.
 fn with_enough_guard(bits: u32, first_guard: i64, limit: u32, compute: impl Fn(u32) -> BigInterval) -> BigInterval {
     let mut guard = GUARD_BITS + first_guard.clamp(0, MAX_REDUCTION) as u32;
@@ -177,7 +183,7 @@ impl Primitives for BigInterval {
 
     fn at(&self, function: Unary) -> Self {
         let (first_guard, limit) = match function {
-            Unary::Gamma => (self.top() + 8, MAX_GAMMA_BITS),
+            Unary::Gamma => (gamma_guard(self.top()), MAX_GAMMA_BITS),
             Unary::Lgamma | Unary::Polygamma(_) => (8, MAX_GAMMA_BITS),
             Unary::Erfc | Unary::NormalTail if !self.has_negative() => (2 * self.top(), Self::MAX_BITS),
             _ => (0, Self::MAX_BITS),
@@ -190,13 +196,13 @@ impl Primitives for BigInterval {
     }
 
     fn binom_at(&self, k: &Self) -> Self {
-        with_enough_guard(self.bits, self.top() + 8, MAX_GAMMA_BITS, |bits| {
+        with_enough_guard(self.bits, gamma_guard(self.top()), MAX_GAMMA_BITS, |bits| {
             special::binom(&self.with_precision(bits), &k.with_precision(bits))
         })
     }
 
     fn gammaq_at(&self, x: &Self) -> Self {
-        with_enough_guard(self.bits, self.top().abs().max(x.top()) + 8, MAX_GAMMA_BITS, |bits| {
+        with_enough_guard(self.bits, gamma_guard(self.top().abs().max(x.top())), MAX_GAMMA_BITS, |bits| {
             let s = self.with_precision(bits);
             special::incomplete_gamma(&s, &x.with_precision(bits), &s.apply(Unary::Lgamma)).upper
         })

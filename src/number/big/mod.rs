@@ -4,6 +4,8 @@ mod convert;
 mod dyadic;
 mod elementary;
 mod functions;
+#[cfg(test)]
+mod tests;
 
 use self::dyadic::Dyadic;
 use self::dyadic::Round::{self, Down, Up};

@@ -67,6 +67,14 @@ impl Interval {
         let middle = self.middle().lo;
         (middle, add_up(self.hi, -middle).max(add_up(middle, -self.lo)))
     }
+
+    /// Encloses a floating-point sum of products, given an error bound that may itself be too low by a factor of
+    /// `1 + gamma` and by underflow. After an overflow it is the whole line.
+    #[inline]
+    pub(super) fn around_sum(sum: f64, error: f64, gamma: f64) -> Self {
+        let radius = (error * (1.0 + gamma) + f64::MIN_POSITIVE).next_up();
+        if sum.is_finite() { Self::new((sum - radius).next_down(), (sum + radius).next_up()) } else { Self::ENTIRE }
+    }
 }
 
 /// `x^n` for `x >= 0` and `n >= 1`, with every product rounded the same way.
