@@ -1,4 +1,6 @@
 //! What the rules and the objects share.
 
+pub mod chebyshev;
+pub mod quadrature;
 pub mod series;
 pub mod taylor;

@@ -99,8 +99,7 @@ impl<T: Enclosure> TaylorModel<T> {
             }
             error = error.add(&power.remainder.mul(coefficient));
         }
-        let unbounded = T::from_ends(f64::NEG_INFINITY, f64::INFINITY, range.precision());
-        Some(self.assemble((0..).zip(sums).collect(), error, unbounded))
+        Some(Self::polynomial(&self.layout, sums, error))
     }
 
     /// Across the kink, `|x| - slope*x` is convex and not negative for any slope in `[-1, 1]`. The chord's is best.

@@ -55,6 +55,12 @@ impl<T: Enclosure> TaylorModel<T> {
         whole.assemble(terms, whole.number(0.0), whole.bound.clone())
     }
 
+    /// The model with these coefficients, by their places in the layout, and this remainder.
+    pub fn polynomial(layout: &Arc<Layout>, coefficients: Vec<T>, remainder: T) -> Self {
+        let unknown = Self::constant(layout, T::from_ends(f64::NEG_INFINITY, f64::INFINITY, remainder.precision()));
+        unknown.assemble((0..).zip(coefficients).collect(), remainder, unknown.bound.clone())
+    }
+
     pub fn layout(&self) -> &Arc<Layout> {
         &self.layout
     }

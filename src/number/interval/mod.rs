@@ -267,6 +267,16 @@ operator!(Add, add);
 operator!(Sub, sub);
 operator!(Mul, mul);
 
+/// The quotients by the divisor's members other than zero. [`Binary::Div`] also says whether there are any.
+impl std::ops::Div for Interval {
+    type Output = Interval;
+
+    #[inline]
+    fn div(self, divisor: Interval) -> Interval {
+        super::primitives::Primitives::quotient(&self, &divisor)
+    }
+}
+
 impl std::ops::Neg for Interval {
     type Output = Interval;
 
