@@ -1,6 +1,12 @@
 //! What the rules and the objects share.
 
+pub mod asymptotic;
 pub mod chebyshev;
+pub mod integral;
+mod model_arithmetic;
+pub mod piecewise;
 pub mod quadrature;
 pub mod series;
 pub mod taylor;
+
+pub use model_arithmetic::ModelSetting;

@@ -1,3 +1,21 @@
 //! Formulas: their syntax, the expression graph, and what can be computed from it.
 
+pub mod algebra;
+mod binder;
+mod build;
+mod derivative;
+mod display;
+mod domain;
+pub mod elaborate;
+mod encoding;
+pub mod evaluate;
+pub mod facts;
+mod meter;
 pub mod syntax;
+mod term;
+
+pub use binder::{Fold, Member, Recurrence, open, parameter};
+pub use build::signs_of;
+pub use domain::Regularity;
+pub use meter::{Exhausted, Meter};
+pub use term::{MAX_DEPTH, Op, Term, small_integer};

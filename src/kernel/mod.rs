@@ -1,5 +1,66 @@
 //! The trusted kernel: statements, proofs, and the rules that connect them.
+//!
+//! A [`Statement`] is parsed into a problem. An [`Argument`] about it names goals and gives a proof of them, in which
+//! each [`Rule`] reduces one goal to others. [`check`] replays that, and is the only source of a [`Verdict`].
 
+pub(crate) mod boxes;
+mod certificate;
+mod goal;
+pub(crate) mod object;
+mod problem;
+mod proof;
+pub(crate) mod rules;
 mod statement;
+mod verdict;
 
+pub use certificate::{Certificate, FORMAT, Source};
+pub(crate) use goal::{Goal, Inequality, Limitation};
+pub(crate) use object::Kind;
+pub(crate) use problem::{Claim, Problem};
+pub use proof::*;
 pub use statement::*;
+pub(crate) use verdict::check;
+pub use verdict::{Verdict, VerdictKind};
+
+pub use crate::formula::Meter;
+use crate::formula::algebra::Obstacle;
+use crate::formula::{Exhausted, Term};
+
+/// Why the kernel does not accept a step or a certificate.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Rejection {
+    #[error("the replay ran out of its budget")]
+    Exhausted,
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Rejection {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Rejection::Invalid(reason.into())
+    }
+
+    fn about(term: &Term, reason: &str) -> Self {
+        Rejection::Invalid(format!("`{term}` {reason}"))
+    }
+}
+
+impl From<Exhausted> for Rejection {
+    fn from(_: Exhausted) -> Self {
+        Rejection::Exhausted
+    }
+}
+
+impl From<Obstacle> for Rejection {
+    fn from(obstacle: Obstacle) -> Self {
+        match obstacle {
+            Obstacle::Exhausted => Rejection::Exhausted,
+            Obstacle::NoNormalForm => Rejection::new(obstacle.to_string()),
+        }
+    }
+}
+
+/// Rejects unless `condition` holds.
+pub(crate) fn require(condition: bool, reason: &str) -> Result<(), Rejection> {
+    if condition { Ok(()) } else { Err(Rejection::new(reason)) }
+}

@@ -101,6 +101,8 @@ pub trait Enclosure: Clone + Debug + PartialEq + Send + Sync + 'static {
     type Precision: Copy + Debug + PartialEq + Send + Sync;
 
     fn precision(&self) -> Self::Precision;
+    /// The length of a significand: 53 for `f64`.
+    fn precision_bits(precision: Self::Precision) -> u32;
     fn from_rational(value: &Rational, precision: Self::Precision) -> Self;
     fn from_integer(value: i64, precision: Self::Precision) -> Self;
     /// The interval between two doubles, which may be infinite. Needs `lo <= hi`, `lo < inf` and `hi > -inf`.

@@ -105,6 +105,10 @@ impl Enclosure for BigInterval {
         self.bits
     }
 
+    fn precision_bits(bits: u32) -> u32 {
+        bits
+    }
+
     fn from_rational(value: &Rational, bits: u32) -> Self {
         Self::from_rationals(Some(value), Some(value), bits)
     }

@@ -105,6 +105,10 @@ impl Enclosure for Interval {
     #[inline]
     fn precision(&self) {}
 
+    fn precision_bits((): ()) -> u32 {
+        f64::MANTISSA_DIGITS
+    }
+
     fn from_rational(value: &Rational, (): ()) -> Self {
         let small = |n: Option<i64>| n.filter(|n| n.unsigned_abs() <= 1 << 53).map(|n| n as f64);
         match (small(value.numerator().try_into().ok()), small(value.denominator().try_into().ok())) {

@@ -1,0 +1,222 @@
+//! Terms that bind a variable: sums, products, integrals and sequences.
+//!
+//! A body is closed over numbered parameters, and what it reads from outside is passed as arguments. Substitution
+//! therefore never enters a body.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::term::{MAX_DEPTH, Op, Term};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// Over the integers from the lower end to the upper, which must be integers. So are the next two.
+    Sum,
+    Product,
+    /// The body holds at every index.
+    ForAll,
+    /// Signed: reversing the ends negates it.
+    Integral,
+    /// The body holds at every real between the ends, in either order.
+    Throughout,
+    /// The number of maximal affine pieces.
+    Pieces,
+}
+
+impl Fold {
+    pub fn is_condition(self) -> bool {
+        matches!(self, Fold::ForAll | Fold::Throughout)
+    }
+
+    pub fn is_discrete(self) -> bool {
+        matches!(self, Fold::Sum | Fold::Product | Fold::ForAll)
+    }
+
+    /// A discrete fold of the given terms.
+    pub fn join(self, terms: Vec<Term>) -> Term {
+        match self {
+            Fold::Sum => Term::sum(terms),
+            Fold::Product => Term::product(terms),
+            _ => Term::all(terms.iter().map(Term::holds)),
+        }
+    }
+}
+
+/// Sequences that are defined together. A member reads the same index only of members before it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Recurrence {
+    pub members: Vec<Member>,
+}
+
+/// Every body of a member takes the parameters `[index, reads..., captured...]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub name: Arc<str>,
+    /// The first index. The sequence is undefined before it.
+    pub first: i64,
+    /// The elements from `first` on that are given outright.
+    pub bases: Vec<Term>,
+    /// Every later element.
+    pub step: Term,
+    pub reads: Vec<Read>,
+}
+
+/// The element of `member` that lies `lag` before the one being defined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Read {
+    pub member: usize,
+    pub lag: u32,
+}
+
+impl Member {
+    /// The first index that `step` defines.
+    pub fn first_step(&self) -> i64 {
+        self.first + self.bases.len() as i64
+    }
+
+    /// The body that defines the element at `index`.
+    pub fn body_at(&self, index: i64) -> Option<&Term> {
+        let offset = usize::try_from(index.checked_sub(self.first)?).ok()?;
+        Some(self.bases.get(offset).unwrap_or(&self.step))
+    }
+}
+
+impl Recurrence {
+    pub fn bodies(&self) -> impl Iterator<Item = &Term> {
+        self.members.iter().flat_map(|member| member.bases.iter().chain([&member.step]))
+    }
+
+    pub fn first(&self) -> i64 {
+        self.members.iter().map(|member| member.first).min().unwrap_or(0)
+    }
+
+    pub fn longest_lag(&self) -> u32 {
+        self.members.iter().flat_map(|member| &member.reads).map(|read| read.lag).max().unwrap_or(0)
+    }
+}
+
+pub fn parameter(index: usize) -> Term {
+    Term::intern(Op::Parameter(index as u32), Vec::new())
+}
+
+/// Turns the variables, in order, into parameters.
+pub fn close<'a>(body: &Term, variables: impl IntoIterator<Item = &'a Term>) -> Term {
+    let pairs: Vec<_> = variables.into_iter().enumerate().map(|(i, v)| (v.clone(), parameter(i))).collect();
+    body.replace(&pairs)
+}
+
+/// Puts the values, in order, in place of the parameters.
+pub fn open<'a>(body: &Term, values: impl IntoIterator<Item = &'a Term>) -> Term {
+    let pairs: Vec<_> = values.into_iter().enumerate().map(|(i, v)| (parameter(i), v.clone())).collect();
+    body.replace(&pairs)
+}
+
+impl Term {
+    pub fn fold(fold: Fold, bound: &Term, lower: &Term, upper: &Term, body: &Term) -> Term {
+        let captured: Vec<Term> = body.variables().into_iter().filter(|variable| variable != bound).collect();
+        let closed = close(body, [bound].into_iter().chain(&captured));
+        Term::intern(Op::Fold(fold, closed), [lower.clone(), upper.clone()].into_iter().chain(captured).collect())
+    }
+
+    pub fn element(system: &Arc<Recurrence>, member: usize, index: &Term, captured: &[Term]) -> Term {
+        Term::intern(Op::Element(system.clone(), member), [index].into_iter().chain(captured).cloned().collect())
+    }
+
+    /// The body of a fold at one value of its bound variable.
+    pub fn body_at(&self, point: &Term) -> Option<Term> {
+        let Op::Fold(_, body) = self.op() else { return None };
+        Some(open(body, [point].into_iter().chain(&self.args()[2..])))
+    }
+
+    /// A fresh variable, and the body of a fold in terms of it.
+    pub fn opened(&self) -> Option<(Term, Term)> {
+        let Op::Fold(fold, _) = self.op() else { return None };
+        let bound = Term::fresh(fold.is_discrete());
+        self.body_at(&bound).map(|body| (bound, body))
+    }
+
+    /// An element in terms of earlier ones. It is the element where the index is an integer from `first_step` on.
+    pub fn stepped(&self) -> Option<Term> {
+        let (Op::Element(system, member), [index, captured @ ..]) = (self.op(), self.args()) else { return None };
+        let member = &system.members[*member];
+        let read = |read: &Read| Term::element(system, read.member, &(index - i64::from(read.lag)), captured);
+        let reads: Vec<Term> = member.reads.iter().map(read).collect();
+        Some(open(&member.step, [index].into_iter().chain(&reads).chain(captured)))
+    }
+
+    /// Writes out the folds and sequence elements whose ends are small numbers. Values and definedness are kept.
+    pub fn unrolled(&self) -> Term {
+        let binds = |term: &&Term| matches!(term.op(), Op::Fold(..) | Op::Element(..));
+        if self.subterms().iter().any(binds) {
+            Unroller { fuel: MAX_UNROLLED_NODES }.unroll(self)
+        } else {
+            self.clone()
+        }
+    }
+}
+
+const MAX_UNROLLED_STEPS: i64 = 200;
+const MAX_UNROLLED_NODES: usize = 20_000;
+
+struct Unroller {
+    fuel: usize,
+}
+
+impl Unroller {
+    fn unroll(&mut self, term: &Term) -> Term {
+        term.transform(|node| {
+            let written = match node.op() {
+                Op::Fold(fold, _) if fold.is_discrete() => self.fold(*fold, &node),
+                Op::Element(system, member) => self.element(system, *member, node.args()),
+                _ => None,
+            };
+            written.filter(|term| term.depth() < MAX_DEPTH / 4).unwrap_or(node)
+        })
+    }
+
+    fn spend(&mut self, steps: i64, nodes: usize) -> Option<()> {
+        let steps = usize::try_from(steps.max(0)).ok().filter(|_| steps <= MAX_UNROLLED_STEPS)?;
+        self.fuel = self.fuel.checked_sub(steps.checked_mul(nodes)?)?;
+        Some(())
+    }
+
+    /// The body with its inner binders written out too.
+    fn open<'a>(&mut self, body: &Term, values: impl IntoIterator<Item = &'a Term>) -> Term {
+        let opened = open(body, values);
+        let binds = |term: &&Term| matches!(term.op(), Op::Fold(..) | Op::Element(..));
+        if body.subterms().iter().any(binds) { self.unroll(&opened) } else { opened }
+    }
+
+    fn fold(&mut self, fold: Fold, term: &Term) -> Option<Term> {
+        let (Op::Fold(_, body), [lower, upper, captured @ ..]) = (term.op(), term.args()) else { return None };
+        let (lower, upper) = (lower.as_small_integer()?, upper.as_small_integer()?);
+        self.spend(upper.checked_sub(lower)?.checked_add(1)?, body.subterms().len())?;
+        Some(
+            fold.join(
+                (lower..=upper).map(|i| self.open(body, [&Term::number(i)].into_iter().chain(captured))).collect(),
+            ),
+        )
+    }
+
+    fn element(&mut self, system: &Recurrence, wanted: usize, args: &[Term]) -> Option<Term> {
+        let last = args[0].as_small_integer()?;
+        self.spend(last.checked_sub(system.first())?, Term::subterms_of(system.bodies()).len())?;
+        let mut known: FxHashMap<(usize, i64), Term> = FxHashMap::default();
+        let lookup = |known: &FxHashMap<_, Term>, key| known.get(&key).cloned().unwrap_or_else(Term::undefined);
+        for index in system.first()..=last {
+            for (position, member) in system.members.iter().enumerate() {
+                let Some(body) = member.body_at(index) else { continue };
+                let mut values = vec![Term::number(index)];
+                values
+                    .extend(member.reads.iter().map(|read| lookup(&known, (read.member, index - i64::from(read.lag)))));
+                let value = self.open(body, values.iter().chain(&args[1..]));
+                if value.depth() >= MAX_DEPTH / 4 {
+                    return None;
+                }
+                known.insert((position, index), value);
+            }
+        }
+        Some(lookup(&known, (wanted, last)))
+    }
+}

@@ -1,0 +1,246 @@
+//! Sequences: base cases and a recurrence, alone or in a system that refers to each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Elaborated, Global, Locals, Scope, Sequence, error};
+use crate::formula::binder::{Member, Read, Recurrence, close};
+use crate::formula::encoding::MAX_SEQUENCE_OFFSET;
+use crate::formula::syntax::{Form, Name, Node, Span, Syntax};
+use crate::formula::{Op, Term};
+
+/// A system that is being defined. Each element that the current entry reads is stood in for by a fresh variable.
+pub(super) struct Pending {
+    names: Vec<String>,
+    /// The index of the element being defined: a number in a base case, and a variable in the recurrence.
+    index: Term,
+    reads: Vec<(Read, Term)>,
+}
+
+/// A member before its bodies are closed.
+struct Draft {
+    name: String,
+    first: i64,
+    bases: Vec<Term>,
+    step: Term,
+    reads: Vec<(Read, Term)>,
+}
+
+/// `term` as something plus an integer.
+fn offset(term: &Term) -> (Option<&Term>, i64) {
+    match (term.op(), term.args()) {
+        _ if let Some(value) = term.as_small_integer() => (None, value),
+        (Op::Add, [base, shift] | [shift, base]) if let Some(shift) = shift.as_small_integer() => (Some(base), shift),
+        _ => (Some(term), 0),
+    }
+}
+
+fn mentioned_names(syntax: &Syntax, found: &mut BTreeSet<String>) {
+    match &syntax.node {
+        Node::Name(text) | Node::Call(Name { text, .. }, _) | Node::Index(Name { text, .. }, _) => {
+            found.insert(text.clone());
+        }
+        _ => {}
+    }
+    syntax.children().for_each(|child| mentioned_names(child, found));
+}
+
+impl Scope {
+    pub(super) fn reads_pending_element(&self, term: &Term) -> bool {
+        self.systems.iter().flat_map(|system| &system.reads).any(|(_, stand_in)| term.contains(stand_in))
+    }
+
+    /// `name[index]`.
+    pub(super) fn element(&mut self, name: &Name, index: &Term, span: &Span) -> Elaborated {
+        let position = |system: &Pending| system.names.iter().position(|member| *member == name.text);
+        let Some((member, system)) = self.systems.iter_mut().rev().find_map(|system| Some((position(system)?, system)))
+        else {
+            let sequence = self.sequence(name)?;
+            return Ok(Term::element(&sequence.system, sequence.member, index, &sequence.captured));
+        };
+        let ((defined_base, defined), (read_base, read)) = (offset(&system.index), offset(index));
+        let lag = defined
+            .checked_sub(read)
+            .filter(|lag| defined_base == read_base && (0..=MAX_SEQUENCE_OFFSET).contains(lag));
+        let Some(lag) = lag else {
+            let help = "a recurrence reads elements a fixed distance back, as in `t[k+1] = t[k] + t[k-1]`";
+            return error(
+                format!("this element of `{}` does not come a fixed distance before the one being defined", name.text),
+                span,
+                help,
+            );
+        };
+        let read = Read { member, lag: lag as u32 };
+        if !system.reads.iter().any(|(known, _)| *known == read) {
+            system.reads.push((read, Term::fresh(false)));
+        }
+        Ok(system
+            .reads
+            .iter()
+            .find(|(known, _)| *known == read)
+            .map_or_else(Term::undefined, |(_, stand_in)| stand_in.clone()))
+    }
+
+    fn entries(&self, name: &str) -> Vec<usize> {
+        match self.globals.get(name) {
+            Some(Global::Sequence(entries)) => entries.clone(),
+            Some(Global::Let(entry)) => vec![*entry],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The names that the definition of `name` leads to.
+    fn reachable(&self, name: &str) -> BTreeSet<String> {
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![name.to_owned()]);
+        while let Some(next) = pending.pop() {
+            let mut found = BTreeSet::new();
+            self.entries(&next).iter().for_each(|entry| mentioned_names(&self.definitions[*entry].body, &mut found));
+            pending.extend(found.into_iter().filter(|name| reached.insert(name.clone())));
+        }
+        reached
+    }
+
+    pub(super) fn sequence(&mut self, name: &Name) -> Elaborated<Sequence> {
+        if !self.sequences.contains_key(&name.text) {
+            let is_sequence = |other: &String| matches!(self.globals.get(other), Some(Global::Sequence(_)));
+            let mut names = self.reachable(&name.text);
+            names.retain(|other| is_sequence(other) && self.reachable(other).contains(&name.text));
+            names.insert(name.text.clone());
+            self.define_system(names.into_iter().collect(), &name.span)?;
+        }
+        Ok(self.sequences[&name.text].clone())
+    }
+
+    fn define_system(&mut self, names: Vec<String>, used_at: &Span) -> Elaborated<()> {
+        let index = Term::fresh(true);
+        self.systems.push(Pending { names: names.clone(), index: index.clone(), reads: Vec::new() });
+        // A `let` that is being written out may be read again by the recurrence, at another index.
+        let outer = std::mem::take(&mut self.active);
+        let drafts: Elaborated<Vec<Draft>> = names.iter().map(|name| self.draft(name, &index, used_at)).collect();
+        self.active = outer;
+        self.systems.pop();
+        let drafts = drafts?;
+
+        let mut order: Vec<usize> = Vec::new();
+        while order.len() < drafts.len() {
+            let ready =
+                |draft: &Draft| draft.reads.iter().all(|(read, _)| read.lag > 0 || order.contains(&read.member));
+            let mut waiting = (0..drafts.len()).filter(|member| !order.contains(member));
+            match waiting.clone().find(|member| ready(&drafts[*member])) {
+                Some(member) => order.push(member),
+                None => {
+                    let name = &drafts[waiting.next().unwrap_or(0)].name;
+                    let help = "each element must come from earlier ones, as in `t[k+1] = 2*t[k]`";
+                    return self.in_header(
+                        self.entries(name).last().copied().unwrap_or(0),
+                        format!("circular `let`: an element of `{name}` depends on itself"),
+                        help,
+                    );
+                }
+            }
+        }
+
+        let bodies = order.iter().flat_map(|member| drafts[*member].bases.iter().chain([&drafts[*member].step]));
+        let is_read =
+            |variable: &Term| drafts.iter().flat_map(|draft| &draft.reads).any(|(_, stand_in)| stand_in == variable);
+        let mut captured = Term::variables_of(bodies);
+        captured.retain(|variable| *variable != index && !is_read(variable));
+        let member = |draft: &Draft| {
+            let stand_ins = draft.reads.iter().map(|(_, stand_in)| stand_in);
+            let closed = |body: &Term| close(body, [&index].into_iter().chain(stand_ins.clone()).chain(&captured));
+            let renumbered = |(read, _): &(Read, Term)| Read {
+                member: order.iter().position(|m| *m == read.member).unwrap_or(0),
+                ..*read
+            };
+            Member {
+                name: draft.name.as_str().into(),
+                first: draft.first,
+                bases: draft.bases.iter().map(closed).collect(),
+                step: closed(&draft.step),
+                reads: draft.reads.iter().map(renumbered).collect(),
+            }
+        };
+        let system =
+            Arc::new(Recurrence { members: order.iter().map(|position| member(&drafts[*position])).collect() });
+        for (member, position) in order.iter().enumerate() {
+            let sequence = Sequence { system: system.clone(), member, captured: captured.clone() };
+            self.sequences.insert(drafts[*position].name.clone(), sequence);
+        }
+        Ok(())
+    }
+
+    fn in_header<T>(&mut self, entry: usize, message: String, help: &str) -> Elaborated<T> {
+        let span = self.definitions[entry].name.span.clone();
+        error(message, &span, help).map_err(|error| super::ScopeError { definition: Some(entry), ..error })
+    }
+
+    /// Reads the entries of one sequence. The recurrence is put in terms of `index`, the index that it defines.
+    fn draft(&mut self, name: &str, index: &Term, used_at: &Span) -> Elaborated<Draft> {
+        let definitions = self.definitions.clone();
+        let entries = self.entries(name);
+        let (mut bases, mut step) = (BTreeMap::new(), None);
+        for &entry in &entries {
+            let Form::Element(header) = &definitions[entry].form else { continue };
+            let mut letters = BTreeSet::new();
+            mentioned_names(header, &mut letters);
+            let counter = Term::fresh(true);
+            let locals =
+                letters.first().map_or_else(Locals::default, |letter| Locals::default().with(letter, counter.clone()));
+            let written = self.inside(entry, used_at, |scope| scope.number(header, &locals))?;
+            let (base, shift) = offset(&written);
+            if base.is_some_and(|base| *base != counter)
+                || letters.len() > 1
+                || shift.unsigned_abs() > MAX_SEQUENCE_OFFSET as u64
+            {
+                return self.in_header(
+                    entry,
+                    format!("the index of `{name}` is not a small integer, or a letter plus one"),
+                    "write `t[1] = ...` or `t[k+1] = ...`",
+                );
+            }
+            let locals =
+                letters.first().map_or_else(Locals::default, |letter| Locals::default().with(letter, index - shift));
+            if let Some(system) = self.systems.last_mut() {
+                system.index = if base.is_some() { index.clone() } else { written.clone() };
+            }
+            let body = self.inside(entry, used_at, |scope| scope.number(&definitions[entry].body, &locals))?;
+            let repeated = if base.is_some() {
+                step.replace((body, shift)).is_some()
+            } else {
+                bases.insert(shift, body).is_some()
+            };
+            if repeated {
+                return self.in_header(
+                    entry,
+                    format!("this element of `{name}` is defined twice"),
+                    "keep one of the two entries",
+                );
+            }
+        }
+        let reads = self.systems.last_mut().map(|system| std::mem::take(&mut system.reads)).unwrap_or_default();
+        let first = match (bases.keys().next(), &step) {
+            (Some(first), _) => *first,
+            (None, Some((_, shift)))
+                if !reads.iter().any(|(read, _)| self.systems.last().is_some_and(|s| s.names[read.member] == name)) =>
+            {
+                (*shift).min(0)
+            }
+            _ => {
+                return self.in_header(
+                    entries[0],
+                    format!("the sequence `{name}` has no base case"),
+                    "add one, such as `t[0] = 1`",
+                );
+            }
+        };
+        if let Some(missing) = (first..).zip(bases.keys()).find(|(expected, given)| expected != *given) {
+            return self.in_header(
+                entries[0],
+                format!("`{name}[{}]` is missing", missing.0),
+                "base cases have consecutive indices",
+            );
+        }
+        let step = step.map_or_else(Term::undefined, |(body, _)| body);
+        Ok(Draft { name: name.to_owned(), first, bases: bases.into_values().collect(), step, reads })
+    }
+}

@@ -1,0 +1,189 @@
+//! Terms inside proofs, as postfix text: `'x 1 + exp` is `exp(x + 1)`. `docs/certificates.md` gives the grammar.
+//!
+//! Unlike the formula language, this has no scopes and keeps sharing. Decoding checks that the term is well formed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::binder::{Member, Read, Recurrence};
+use super::display::{
+    BINARY_NAMES, FOLD_NAMES, PLAIN_NAMES, RELATION_NAMES, UNARY_NAMES, name_in, named_in, plain_name,
+};
+use super::{MAX_DEPTH, Op, Term};
+use crate::number::{Integer, Rational, Unary};
+
+/// Indices and lags of sequences stay far from overflow.
+pub(super) const MAX_SEQUENCE_OFFSET: i64 = 1 << 20;
+const MAX_NUMBER_LENGTH: usize = 1 << 20;
+
+#[derive(Default)]
+struct Encoder {
+    tokens: Vec<String>,
+    /// The position of the token that completed each compound term.
+    written: FxHashMap<Term, usize>,
+}
+
+impl Encoder {
+    fn write(&mut self, term: &Term) {
+        if let Some(position) = self.written.get(term) {
+            return self.tokens.push(format!("@{position}"));
+        }
+        term.args().iter().for_each(|arg| self.write(arg));
+        let count = term.args().len();
+        let token = match term.op() {
+            Op::Number(value) => value.to_string(),
+            Op::Variable { name, integer } => format!("{}{name}", if *integer { "%" } else { "'" }),
+            Op::Quantity { object, name } => format!("quantity:{count}:{object}:{name}"),
+            Op::Fold(fold, body) => {
+                self.write(body);
+                format!("{}:{count}", name_in(&FOLD_NAMES, fold))
+            }
+            Op::Element(system, wanted) => {
+                system.bodies().for_each(|body| self.write(body));
+                let members: Vec<String> = system.members.iter().map(encode_member).collect();
+                format!("element:{count}:{wanted}:{}", members.join(":"))
+            }
+            op => plain_name(op),
+        };
+        if count > 0 {
+            self.written.insert(term.clone(), self.tokens.len());
+        }
+        self.tokens.push(token);
+    }
+}
+
+fn encode_member(member: &Member) -> String {
+    let reads: String = member.reads.iter().map(|read| format!(",{},{}", read.member, read.lag)).collect();
+    format!("{},{},{}{reads}", member.name, member.first, member.bases.len())
+}
+
+#[derive(Default)]
+struct Decoder {
+    stack: Vec<Term>,
+    made: Vec<Term>,
+}
+
+impl Decoder {
+    fn pop(&mut self, count: usize) -> Option<Vec<Term>> {
+        Some(self.stack.split_off(self.stack.len().checked_sub(count)?))
+    }
+
+    fn numbers(&mut self, count: usize) -> Option<Vec<Term>> {
+        self.pop(count).filter(|args| !args.iter().any(Term::is_condition))
+    }
+
+    fn token(&mut self, token: &str) -> Option<Term> {
+        let rest = token.get(1..).unwrap_or_default();
+        let fields: Vec<&str> = token.split(':').collect();
+        match (token.chars().next()?, fields.as_slice()) {
+            ('@', _) => self.made.get(rest.parse::<usize>().ok()?).cloned(),
+            // Names with `#` are reserved for fresh variables.
+            (sort @ ('\'' | '%'), _) => (!rest.contains('#')).then(|| Term::variable(rest, sort == '%')),
+            ('$', _) => Some(Term::intern(Op::Parameter(rest.parse().ok()?), Vec::new())),
+            ('0'..='9' | '-', _) if token != "-" => decode_number(token).map(Term::number),
+            (_, ["quantity", count, object, name]) => {
+                Some(Term::quantity(object, name, self.numbers(count.parse().ok()?)?))
+            }
+            (_, ["element", count, wanted, members @ ..]) => {
+                self.element(count.parse().ok()?, wanted.parse().ok()?, members)
+            }
+            (_, [fold, count]) => {
+                let (fold, count) = (named_in(&FOLD_NAMES, fold)?, count.parse().ok().filter(|count| *count >= 2)?);
+                let body = self.stack.pop().filter(|body| body.is_condition() == fold.is_condition())?;
+                is_closed(&body, count - 1).then_some(())?;
+                Some(Term::intern(Op::Fold(fold, body), self.numbers(count)?))
+            }
+            _ => self.operation(token),
+        }
+    }
+
+    fn operation(&mut self, token: &str) -> Option<Term> {
+        let op = (PLAIN_NAMES.iter().find(|(name, _)| *name == token).map(|(_, op)| op.clone()))
+            .or_else(|| named_in(&UNARY_NAMES, token).map(Op::Unary))
+            .or_else(|| named_in(&BINARY_NAMES, token).map(Op::Binary))
+            .or_else(|| named_in(&RELATION_NAMES, token).map(Op::Compare))
+            .or_else(|| Some(Op::Unary(Unary::Polygamma(token.strip_prefix("polygamma")?.parse().ok()?))))?;
+        // Whether each argument is a condition.
+        let sorts: &[bool] = match op {
+            Op::Pi | Op::Undefined | Op::Unknown | Op::Truth(_) => &[],
+            Op::Neg | Op::Unary(_) | Op::IsInteger | Op::Defined => &[false],
+            Op::Not | Op::Holds => &[true],
+            Op::And | Op::Or => &[true, true],
+            Op::If => &[true, false, false],
+            _ => &[false, false],
+        };
+        let args = self.pop(sorts.len())?;
+        args.iter().map(Term::is_condition).eq(sorts.iter().copied()).then(|| Term::apply(op, args))
+    }
+
+    fn element(&mut self, count: usize, wanted: usize, headers: &[&str]) -> Option<Term> {
+        let mut members = Vec::new();
+        for (position, header) in headers.iter().enumerate().rev() {
+            let (name, numbers) = header.split_once(',')?;
+            let small =
+                |text: &str| text.parse::<i64>().ok().filter(|n| n.unsigned_abs() <= MAX_SEQUENCE_OFFSET as u64);
+            let numbers: Vec<i64> = numbers.split(',').map(small).collect::<Option<_>>()?;
+            let [first, bases, reads @ ..] = numbers.as_slice() else { return None };
+            let read = |pair: &[i64]| {
+                let read = Read { member: usize::try_from(pair[0]).ok()?, lag: u32::try_from(*pair.get(1)?).ok()? };
+                (read.member < if read.lag == 0 { position } else { headers.len() }).then_some(read)
+            };
+            let reads: Vec<Read> = reads.chunks(2).map(read).collect::<Option<_>>()?;
+            let step = self.numbers(1)?.pop()?;
+            let bases = self.numbers(usize::try_from(*bases).ok()?)?;
+            bases.iter().chain([&step]).all(|body| is_closed(body, reads.len().saturating_add(count))).then_some(())?;
+            members.insert(0, Member { name: name.into(), first: *first, bases, step, reads });
+        }
+        let args = self.numbers(count).filter(|_| wanted < members.len())?;
+        let (index, captured) = args.split_first()?;
+        Some(Term::element(&Arc::new(Recurrence { members }), wanted, index, captured))
+    }
+}
+
+fn decode_number(token: &str) -> Option<Rational> {
+    let (numerator, denominator) = token.split_once('/').unwrap_or((token, "1"));
+    let integer = |text: &str| text.parse::<Integer>().ok().filter(|_| text.len() <= MAX_NUMBER_LENGTH);
+    let denominator = integer(denominator).filter(|value| *value > Integer::ZERO)?;
+    Some(Rational::from_parts_signed(integer(numerator)?, denominator))
+}
+
+fn is_closed(body: &Term, parameters: usize) -> bool {
+    body.variables().iter().all(|free| matches!(free.op(), Op::Parameter(index) if (*index as usize) < parameters))
+}
+
+impl Term {
+    pub fn encode(&self) -> String {
+        let mut encoder = Encoder::default();
+        encoder.write(self);
+        encoder.tokens.join(" ")
+    }
+
+    pub fn decode(text: &str) -> Result<Term, String> {
+        let mut decoder = Decoder::default();
+        for token in text.split(' ') {
+            let term = decoder.token(token).filter(|term| term.depth() <= MAX_DEPTH);
+            let term =
+                term.ok_or_else(|| format!("malformed term at `{}`", &token[..token.floor_char_boundary(40)]))?;
+            decoder.made.push(term.clone());
+            decoder.stack.push(term);
+        }
+        match decoder.stack.as_slice() {
+            [term] if term.variables().iter().all(Term::is_variable) => Ok(term.clone()),
+            _ => Err("malformed term: it is not one complete formula".into()),
+        }
+    }
+}
+
+impl Serialize for Term {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.encode())
+    }
+}
+
+impl<'de> Deserialize<'de> for Term {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Term, D::Error> {
+        Term::decode(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,315 @@
+//! The expression graph. Terms are interned, so equal terms are one node and comparing them is immediate.
+//!
+//! A term is a number or a condition, and may be undefined at a point. Every operation is strict except `If`, `And`,
+//! `Or`, `Holds` and `Defined`, and the captured arguments of folds and sequences, which count only where they are read.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use internment::ArcIntern;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::binder::{Fold, Recurrence};
+use crate::number::{Binary, Rational, Signs, Unary};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Number(Rational),
+    Pi,
+    Variable {
+        name: Arc<str>,
+        integer: bool,
+    },
+    /// An argument of the closed body of a fold or a recurrence.
+    Parameter(u32),
+    Neg,
+    Add,
+    Sub,
+    Mul,
+    Unary(Unary),
+    Binary(Binary),
+    /// `[condition, then, otherwise]`.
+    If,
+    /// Has no value.
+    Undefined,
+    /// May have any value or none: a derivative that the chain rule does not settle.
+    Unknown,
+    /// `[lower, upper, captured...]`. The body's parameter 0 runs over the range, and the others are the captured terms.
+    Fold(Fold, Term),
+    /// `[index, captured...]`: an element of the given member of a system of sequences.
+    Element(Arc<Recurrence>, usize),
+    /// The quantity's own arguments, then the object's parameters.
+    Quantity {
+        object: Arc<str>,
+        name: Arc<str>,
+    },
+    Truth(bool),
+    /// `[left, right]`: the difference has one of these signs.
+    Compare(Signs),
+    IsInteger,
+    Not,
+    And,
+    Or,
+    /// The condition is defined and true. Never undefined itself.
+    Holds,
+    /// The term has a value. Never undefined itself, and used only where no formula says when that is.
+    Defined,
+}
+
+impl Op {
+    pub fn is_condition(&self) -> bool {
+        match self {
+            Op::Fold(fold, _) => fold.is_condition(),
+            Op::Truth(_) | Op::Compare(_) | Op::IsInteger | Op::Not | Op::And | Op::Or | Op::Holds | Op::Defined => {
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Node {
+    op: Op,
+    args: Vec<Term>,
+    /// Depends on the structure alone, so it orders terms alike in every run.
+    hash: u64,
+    depth: u32,
+    closed: bool,
+    total: bool,
+    integer: bool,
+    uncertain: bool,
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.op == other.op && self.args == other.args
+    }
+}
+
+impl Eq for Node {}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Term(ArcIntern<Node>);
+
+/// The deepest graph that is accepted. The recursive walks need a stack in proportion.
+pub const MAX_DEPTH: u32 = 25_000;
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl Ord for Term {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let address = |term: &Term| std::ptr::from_ref::<Node>(&term.0);
+        self.0.hash.cmp(&other.0.hash).then_with(|| address(self).cmp(&address(other)))
+    }
+}
+
+impl PartialOrd for Term {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Term {
+    /// Interns a node as it stands. `Term::apply` is the constructor that also folds constants.
+    pub(super) fn intern(op: Op, args: Vec<Term>) -> Term {
+        let natural_power = || args[1].as_number().is_some_and(|n| n.is_int() && *n >= Rational::ZERO);
+        let total = match &op {
+            Op::Holds | Op::Defined => true,
+            Op::Parameter(_) | Op::Undefined | Op::Unknown => false,
+            Op::Fold(..) | Op::Element(..) | Op::Quantity { .. } => false,
+            _ if !args.iter().all(Term::is_total) => false,
+            Op::Unary(function) => super::facts::is_total(*function),
+            Op::Binary(Binary::Min | Binary::Max) => true,
+            Op::Binary(Binary::Div) => args[1].as_number().is_some_and(|n| !n.is_zero()),
+            Op::Binary(Binary::Pow) => natural_power(),
+            Op::Binary(_) => false,
+            _ => true,
+        };
+        let integer = match &op {
+            Op::Number(value) => value.is_int(),
+            Op::Variable { integer, .. } => *integer,
+            Op::Unary(Unary::Floor | Unary::Ceil) | Op::Fold(Fold::Pieces, _) => true,
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Unary(Unary::Abs) => args.iter().all(Term::is_integer),
+            Op::Binary(Binary::Min | Binary::Max | Binary::Binom) => args.iter().all(Term::is_integer),
+            Op::Binary(Binary::Pow) => args[0].is_integer() && natural_power(),
+            Op::If => args[1].is_integer() && args[2].is_integer(),
+            _ => false,
+        };
+        let bodies: Vec<&Term> = match &op {
+            Op::Fold(_, body) => vec![body],
+            Op::Element(system, _) => system.bodies().collect(),
+            _ => Vec::new(),
+        };
+        let parts = || args.iter().chain(bodies.iter().copied());
+        let depth = parts().map(Term::depth).max().unwrap_or(0).saturating_add(1);
+        let uncertain = op == Op::Unknown || parts().any(Term::is_uncertain);
+        let closed = !matches!(op, Op::Variable { .. } | Op::Parameter(_)) && args.iter().all(Term::is_constant);
+        let hash = FxBuildHasher.hash_one((&op, &args));
+        Term(ArcIntern::new(Node { op, args, hash, depth, closed, total, integer, uncertain }))
+    }
+
+    pub fn variable(name: &str, integer: bool) -> Term {
+        Term::intern(Op::Variable { name: name.into(), integer }, Vec::new())
+    }
+
+    /// A variable that occurs nowhere else. It is for opening a body, and must be abstracted or substituted away.
+    pub fn fresh(integer: bool) -> Term {
+        static COUNTER: AtomicU64 = AtomicU64::new(0);
+        Term::variable(&format!("#{}", COUNTER.fetch_add(1, Relaxed)), integer)
+    }
+
+    pub fn op(&self) -> &Op {
+        &self.0.op
+    }
+
+    pub fn args(&self) -> &[Term] {
+        &self.0.args
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.0.depth
+    }
+
+    pub fn is_condition(&self) -> bool {
+        self.op().is_condition()
+    }
+
+    pub fn is_variable(&self) -> bool {
+        matches!(self.op(), Op::Variable { .. })
+    }
+
+    /// Whether no variable occurs.
+    pub fn is_constant(&self) -> bool {
+        self.0.closed
+    }
+
+    /// Whether its form alone shows that it is defined everywhere.
+    pub fn is_total(&self) -> bool {
+        self.0.total
+    }
+
+    /// Whether its form alone shows that it is an integer wherever it is defined.
+    pub fn is_integer(&self) -> bool {
+        self.0.integer
+    }
+
+    /// Whether `Unknown` occurs. Two such terms need not be equal even if they are the same node.
+    pub fn is_uncertain(&self) -> bool {
+        self.0.uncertain
+    }
+
+    pub fn as_number(&self) -> Option<&Rational> {
+        match self.op() {
+            Op::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_small_integer(&self) -> Option<i64> {
+        self.as_number().and_then(small_integer)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.as_number().is_some_and(Rational::is_zero)
+    }
+
+    pub fn is_one(&self) -> bool {
+        self.as_number().is_some_and(Rational::is_one)
+    }
+
+    /// The two sides of a comparison, and the signs that it allows their difference.
+    pub fn as_comparison(&self) -> Option<(&Term, Signs, &Term)> {
+        match (self.op(), self.args()) {
+            (Op::Compare(signs), [left, right]) => Some((left, *signs, right)),
+            _ => None,
+        }
+    }
+
+    /// The distinct subterms of `roots`, each after its arguments. Closed bodies are not entered.
+    pub fn subterms_of<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Vec<&'a Term> {
+        fn visit<'a>(term: &'a Term, seen: &mut FxHashSet<&'a Term>, order: &mut Vec<&'a Term>) {
+            if seen.insert(term) {
+                term.args().iter().for_each(|arg| visit(arg, seen, order));
+                order.push(term);
+            }
+        }
+        let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
+        roots.into_iter().for_each(|root| visit(root, &mut seen, &mut order));
+        order
+    }
+
+    pub fn subterms(&self) -> Vec<&Term> {
+        Term::subterms_of([self])
+    }
+
+    /// The variables of `roots`, in order of first occurrence.
+    pub fn variables_of<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Vec<Term> {
+        let is_free = |term: &&Term| matches!(term.op(), Op::Variable { .. } | Op::Parameter(_));
+        Term::subterms_of(roots).into_iter().filter(is_free).cloned().collect()
+    }
+
+    pub fn variables(&self) -> Vec<Term> {
+        Term::variables_of([self])
+    }
+
+    pub fn contains(&self, part: &Term) -> bool {
+        self == part || (self.depth() > part.depth() && self.subterms().contains(&part))
+    }
+
+    /// The subterms in which one of `variables` occurs.
+    pub fn dependents(&self, variables: &[Term]) -> FxHashSet<Term> {
+        let mut found: FxHashSet<Term> = variables.iter().cloned().collect();
+        for term in self.subterms() {
+            if term.args().iter().any(|arg| found.contains(arg)) {
+                found.insert(term.clone());
+            }
+        }
+        found
+    }
+
+    /// Replaces each first term by the second, all at once. Bodies are closed, so nothing can be captured.
+    pub fn replace(&self, pairs: &[(Term, Term)]) -> Term {
+        let mut done: FxHashMap<Term, Term> = pairs.iter().cloned().collect();
+        self.rebuild(&mut done, &mut |term| term)
+    }
+
+    pub fn substitute(&self, variable: &Term, value: &Term) -> Term {
+        self.replace(&[(variable.clone(), value.clone())])
+    }
+
+    /// Passes every node through `change`, arguments first.
+    pub fn transform(&self, mut change: impl FnMut(Term) -> Term) -> Term {
+        self.rebuild(&mut FxHashMap::default(), &mut change)
+    }
+
+    fn rebuild(&self, done: &mut FxHashMap<Term, Term>, change: &mut impl FnMut(Term) -> Term) -> Term {
+        if let Some(result) = done.get(self) {
+            return result.clone();
+        }
+        let args: Vec<Term> = self.args().iter().map(|arg| arg.rebuild(done, change)).collect();
+        let result = change(self.with_args(args));
+        done.insert(self.clone(), result.clone());
+        result
+    }
+
+    pub fn with_args(&self, args: Vec<Term>) -> Term {
+        if args == self.args() { self.clone() } else { Term::apply(self.op().clone(), args) }
+    }
+}
+
+pub fn small_integer(value: &Rational) -> Option<i64> {
+    value.is_int().then(|| i64::try_from(value.numerator()).ok()).flatten()
+}

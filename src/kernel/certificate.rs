@@ -1,0 +1,81 @@
+//! The certificate format: versioned JSON that holds a statement and an argument about it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Argument, Kind, Problem, Rejection, Statement, Verdict, VerdictKind, check, require};
+use crate::formula::Meter;
+
+pub const FORMAT: u32 = 1;
+
+/// Where the statement came from. It is for the reader, and is not checked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub file: String,
+    pub check: String,
+    #[serde(default, rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Certificate {
+    pub format: u32,
+    pub source: Source,
+    pub statement: Statement,
+    pub verdict: VerdictKind,
+    pub theorems: Vec<String>,
+    pub argument: Argument,
+}
+
+impl Certificate {
+    pub fn new(source: Source, statement: Statement, argument: Argument, verdict: &Verdict) -> Certificate {
+        let theorems = verdict.theorems().into_iter().map(String::from).collect();
+        Certificate { format: FORMAT, source, statement, verdict: verdict.kind(), theorems, argument }
+    }
+
+    /// The statement is laid out for reading, and the argument takes one line.
+    pub fn to_json(&self) -> Result<String, serde_json::Error> {
+        let readable = [
+            ("format", serde_json::to_string(&self.format)?),
+            ("source", serde_json::to_string_pretty(&self.source)?),
+            ("statement", serde_json::to_string_pretty(&self.statement)?),
+            ("verdict", serde_json::to_string(&self.verdict)?),
+            ("theorems", serde_json::to_string_pretty(&self.theorems)?),
+            ("argument", serde_json::to_string(&self.argument)?),
+        ];
+        let entries = readable.map(|(key, value)| format!("  \"{key}\": {}", value.replace('\n', "\n  ")));
+        Ok(format!("{{\n{}\n}}\n", entries.join(",\n")))
+    }
+
+    pub fn from_json(text: &str) -> Result<Certificate, Rejection> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let malformed =
+            |error: serde_json::Error| Rejection::new(format!("this is not a well-formed certificate: {error}"));
+        match serde_json::from_str::<Header>(text).map_err(malformed)?.format {
+            FORMAT => serde_json::from_str(text).map_err(malformed),
+            other => Err(Rejection::new(format!(
+                "the certificate has format {other}, and this version reads format {FORMAT}"
+            ))),
+        }
+    }
+
+    /// Checks the argument against the statement's text, and that the verdict and the theorems are as stated.
+    pub(crate) fn replay(&self, kinds: &[Kind], meter: &Meter) -> Result<Verdict, Rejection> {
+        let unreadable = |error| Rejection::new(format!("the statement cannot be read: {error}"));
+        let verdict = check(&Problem::parse(&self.statement, kinds).map_err(unreadable)?, &self.argument, meter)?;
+        require(
+            verdict.kind() == self.verdict,
+            &format!("the argument shows `{}`, not `{}`", verdict.kind(), self.verdict),
+        )?;
+        let named = |theorem: &&str| self.theorems.iter().any(|listed| listed == theorem);
+        require(
+            verdict.theorems().iter().all(named),
+            "the argument relies on a theorem that the certificate does not name",
+        )?;
+        Ok(verdict)
+    }
+}

@@ -1,0 +1,232 @@
+//! Goals. A goal says: at every point where the hypotheses are defined and true, the claim is true *if it is defined*.
+//!
+//! Definedness is a goal of its own, through `Holds`. So a rule may replace a claim by one that is defined more often,
+//! and may assume that its claim is defined. All free variables are quantified, over the integers or the reals.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use super::Side;
+use super::object::Findings;
+use crate::formula::algebra::{Algebra, Knowledge, Range};
+use crate::formula::evaluate::Environment;
+use crate::formula::{Exhausted, Meter, Op, Term};
+use crate::number::Signs;
+
+struct Region {
+    hypotheses: Vec<Term>,
+    /// Further conditions that hold, and only say that something is defined. Rules do not refer to them by number.
+    background: Vec<Term>,
+    findings: Findings,
+    /// Built on first use. Its answers do not depend on what was asked before.
+    knowledge: Mutex<Option<Knowledge>>,
+}
+
+#[derive(Clone)]
+pub struct Goal {
+    region: Arc<Region>,
+    claim: Term,
+}
+
+/// `gap` has one of `signs`, which allow a negative gap only if they are `NON_ZERO`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inequality {
+    pub gap: Term,
+    pub signs: Signs,
+}
+
+impl Inequality {
+    pub fn of(condition: &Term) -> Option<Inequality> {
+        if *condition.op() == Op::Truth(false) {
+            return Some(Inequality { gap: Term::zero(), signs: Signs::POSITIVE });
+        }
+        let (left, signs, right) = condition.as_comparison()?;
+        Some(match signs.negative && !signs.positive {
+            true => Inequality { gap: right - left, signs: signs.flipped() },
+            false => Inequality { gap: left - right, signs },
+        })
+    }
+
+    /// Whether this is `gap >= 0` or `gap > 0`.
+    pub fn is_one_sided(&self) -> bool {
+        self.signs.positive && !self.signs.negative
+    }
+
+    pub fn is_strict(&self) -> bool {
+        !self.signs.zero
+    }
+}
+
+/// A hypothesis that bounds a variable on one side by a term without it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Limitation {
+    pub value: Term,
+    pub strict: bool,
+}
+
+impl Limitation {
+    /// The condition that `term` respects this bound, which is on the given side of it.
+    pub fn respected_by(&self, term: &Term, side: Side) -> Term {
+        let signs = if self.strict { Signs::POSITIVE } else { Signs::NON_NEGATIVE };
+        term.compare(if side == Side::Lower { signs } else { signs.flipped() }, &self.value)
+    }
+}
+
+/// The conjuncts of `conditions` that are not in `seen` yet.
+fn conjuncts(conditions: impl IntoIterator<Item = Term>, seen: &mut FxHashSet<Term>) -> Vec<Term> {
+    let mut found = Vec::new();
+    for part in conditions.into_iter().flat_map(|condition| condition.operands(&Op::And)) {
+        match part.op() {
+            Op::Truth(true) => {}
+            _ if !seen.insert(part.clone()) => {}
+            Op::Holds => found.extend(conjuncts([part.args()[0].clone()], seen)),
+            _ => found.push(part),
+        }
+    }
+    found
+}
+
+impl Goal {
+    pub(crate) fn new(hypotheses: Vec<Term>, claim: &Term) -> Goal {
+        Goal::assembled(hypotheses, Vec::new(), Findings::default(), claim)
+    }
+
+    fn assembled(hypotheses: Vec<Term>, background: Vec<Term>, findings: Findings, claim: &Term) -> Goal {
+        let mut seen = FxHashSet::default();
+        let hypotheses = conjuncts(hypotheses.iter().map(Term::unrolled), &mut seen);
+        let claim = claim.unrolled();
+        let defined = hypotheses.iter().chain([&claim]).map(Term::defined);
+        let background = conjuncts(background.into_iter().chain(defined), &mut seen);
+        Goal { region: Arc::new(Region { hypotheses, background, findings, knowledge: Mutex::default() }), claim }
+    }
+
+    pub fn claim(&self) -> &Term {
+        &self.claim
+    }
+
+    pub fn hypotheses(&self) -> &[Term] {
+        &self.region.hypotheses
+    }
+
+    pub fn environment(&self) -> &dyn Environment {
+        &self.region.findings
+    }
+
+    /// The variables of the claim, and then the others of the hypotheses.
+    pub fn variables(&self) -> Vec<Term> {
+        Term::variables_of([&self.claim].into_iter().chain(self.hypotheses()))
+    }
+
+    /// Whether a variable of this name, of either sort, occurs anywhere.
+    pub fn mentions(&self, variable: &Term) -> bool {
+        let name = |term: &Term| if let Op::Variable { name, .. } = term.op() { Some(name.clone()) } else { None };
+        let all = [&self.claim].into_iter().chain(self.hypotheses()).chain(&self.region.background);
+        Term::variables_of(all).iter().any(|known| name(known) == name(variable))
+    }
+
+    /// Reasons exactly on the goal's region.
+    pub fn algebra<T, E: From<Exhausted>>(
+        &self,
+        meter: &Meter,
+        work: impl FnOnce(&mut Algebra) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.with_knowledge(meter, |knowledge| work(&mut Algebra::new(knowledge, self.environment(), meter)))?
+    }
+
+    pub fn is_contradictory(&self, meter: &Meter) -> Result<bool, Exhausted> {
+        self.with_knowledge(meter, |knowledge| knowledge.is_contradictory())
+    }
+
+    fn with_knowledge<T>(&self, meter: &Meter, work: impl FnOnce(&mut Knowledge) -> T) -> Result<T, Exhausted> {
+        let mut slot = self.region.knowledge.lock().unwrap_or_else(PoisonError::into_inner);
+        let knowledge = match &mut *slot {
+            Some(knowledge) => knowledge,
+            None => {
+                let conditions = [self.hypotheses(), &self.region.background].concat();
+                slot.insert(Knowledge::of(&conditions, self.environment(), meter)?)
+            }
+        };
+        Ok(work(knowledge))
+    }
+
+    pub fn range(&self, term: &Term, meter: &Meter) -> Result<Range, Exhausted> {
+        self.algebra(meter, |algebra| algebra.range(term))
+    }
+
+    /// Another claim on the same region.
+    pub fn claiming(&self, claim: &Term) -> Goal {
+        let claim = claim.unrolled();
+        let known = |part: &Term| {
+            *part.op() == Op::Truth(true) || self.region.background.contains(part) || self.hypotheses().contains(part)
+        };
+        if claim.defined().operands(&Op::And).iter().all(known) {
+            return Goal { region: self.region.clone(), claim };
+        }
+        self.assuming(&[], &claim)
+    }
+
+    /// A claim on the part of the region where `conditions` are defined and true.
+    pub fn assuming(&self, conditions: &[Term], claim: &Term) -> Goal {
+        let Region { hypotheses, background, findings, .. } = &*self.region;
+        Goal::assembled([hypotheses, conditions].concat(), background.clone(), findings.clone(), claim)
+    }
+
+    pub fn with_findings(self, findings: &Findings) -> Goal {
+        if findings.is_empty() {
+            return self;
+        }
+        Goal::assembled(self.hypotheses().to_vec(), self.region.background.clone(), findings.clone(), &self.claim)
+    }
+
+    pub(super) fn with_hypotheses(&self, hypotheses: Vec<Term>) -> Goal {
+        Goal::assembled(hypotheses, self.region.background.clone(), self.region.findings.clone(), &self.claim)
+    }
+
+    /// Replaces a term throughout, and then adds hypotheses.
+    pub(super) fn replacing(&self, term: &Term, with: &Term, added: &[Term]) -> Goal {
+        let replaced = |terms: &[Term]| terms.iter().map(|part| part.substitute(term, with)).collect::<Vec<_>>();
+        let hypotheses = [&replaced(self.hypotheses()), added].concat();
+        Goal::assembled(
+            hypotheses,
+            replaced(&self.region.background),
+            self.region.findings.clone(),
+            &self.claim.substitute(term, with),
+        )
+    }
+
+    /// The hypotheses that bound `variable` on one side by a term without it.
+    pub fn limitations(&self, variable: &Term, side: Side) -> Vec<Limitation> {
+        let limitation = |hypothesis: &Term| {
+            let (left, signs, right) = hypothesis.as_comparison()?;
+            let (signs, value) = if left == variable {
+                (signs, right)
+            } else {
+                (right == variable).then_some((signs.flipped(), left))?
+            };
+            let crosses = if side == Side::Lower { signs.negative } else { signs.positive };
+            (!crosses && !value.contains(variable)).then(|| Limitation { value: value.clone(), strict: !signs.zero })
+        };
+        self.hypotheses().iter().filter_map(limitation).collect()
+    }
+
+    /// A claim on a larger region, in which `variable` is free again and `conditions` hold. What is kept is true
+    /// whatever value the variable takes: the conditions without it, and the order of its lower and upper bounds.
+    pub fn releasing(&self, variable: &Term, conditions: &[Term], claim: &Term) -> Goal {
+        let without =
+            |terms: &[Term]| terms.iter().filter(|term| !term.contains(variable)).cloned().collect::<Vec<_>>();
+        let mut hypotheses = without(self.hypotheses());
+        for lower in self.limitations(variable, Side::Lower) {
+            for upper in self
+                .limitations(variable, Side::Upper)
+                .iter()
+                .filter(|upper| !(upper.value.is_constant() && lower.value.is_constant()))
+            {
+                let joint = Limitation { value: lower.value.clone(), strict: lower.strict || upper.strict };
+                hypotheses.push(joint.respected_by(&upper.value, Side::Lower));
+            }
+        }
+        hypotheses.extend_from_slice(conditions);
+        Goal::assembled(hypotheses, without(&self.region.background), self.region.findings.clone(), claim)
+    }
+}

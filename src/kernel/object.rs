@@ -1,0 +1,264 @@
+//! What an object kind implements, and what the kernel has learnt about objects so far.
+//!
+//! An object turns evidence from the search into enclosures of its quantities. The traits are private to the crate:
+//! a kind from outside could mint verdicts.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Field, ObjectText, Place, Rejection, StatementError};
+use crate::analysis::integral::integral;
+use crate::analysis::piecewise::PiecewiseLinear;
+use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
+use crate::formula::evaluate::{Arithmetic, Environment, Value};
+use crate::formula::syntax::{FormulaError, Name, parse_formula};
+use crate::formula::{Exhausted, Fold, Meter, Op, Term, open};
+use crate::number::{Enclosure, Image, Interval, Rational};
+
+/// An entry of the closed registry of object kinds.
+pub struct Kind {
+    pub name: &'static str,
+    /// The keys that it takes besides `kind` and `params`.
+    pub keys: &'static [&'static str],
+    pub build: fn(&mut Reader) -> Result<Arc<dyn Object>, StatementError>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Quantity {
+    pub name: &'static str,
+    pub arguments: Vec<Parameter>,
+    pub description: &'static str,
+}
+
+/// What a quantity takes as an argument.
+#[derive(Clone, Copy, Debug)]
+pub enum Parameter {
+    /// An integer from 1, up to a limit if there is one.
+    Index(Option<i64>),
+    Real,
+}
+
+pub trait Object: Any + Send + Sync {
+    fn quantities(&self) -> Vec<Quantity>;
+
+    /// The quantity as a formula in its arguments and the object's parameters, if there is one. The formula must be
+    /// undefined wherever the quantity is. The kernel makes it so for an index that is out of range.
+    fn closed_form(&self, _quantity: &str, _arguments: &[Term]) -> Option<Term> {
+        None
+    }
+
+    /// Checks evidence, for every value of the parameters within the given ranges at once.
+    fn check(
+        &self,
+        parameters: &[(Term, Interval)],
+        evidence: &serde_json::Value,
+        meter: &Meter,
+    ) -> Result<Checked, Rejection>;
+}
+
+pub struct Checked {
+    /// True once the obligations are proved.
+    pub facts: Arc<dyn Facts>,
+    pub obligations: Vec<Obligation>,
+    /// The theorems relied on, as `docs/trust.md` names them.
+    pub theorems: Vec<&'static str>,
+}
+
+/// The claim is defined and true wherever the hypotheses are and the parameters lie in their ranges. It is proved
+/// in the certificate, so its variables must have stable names.
+pub struct Obligation {
+    pub hypotheses: Vec<Term>,
+    pub claim: Term,
+}
+
+pub trait Facts: Send + Sync {
+    /// Encloses a quantity over all the values of `arguments` at which it exists; for an index, over the integers
+    /// among them. `None` if that is not known. `Some` also says that it exists at every real argument and at every
+    /// valid index in the enclosures.
+    fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value>;
+}
+
+/// Reads the keys of one object, and records the formulas that define it.
+pub struct Reader<'a> {
+    pub(super) name: &'a str,
+    pub(super) text: &'a ObjectText,
+    pub(super) scope: &'a mut Scope,
+    pub(super) formulas: Vec<Term>,
+    /// Set if reading failed only because another object is not built yet.
+    pub(super) waiting: bool,
+}
+
+/// The variables that stand for `x1`, `x2`, ... No declared variable can have their names.
+pub fn coordinates(dimension: usize) -> Vec<Term> {
+    (1..=dimension).map(|axis| Term::variable(&format!("x[{axis}]"), false)).collect()
+}
+
+pub(super) fn is_coordinate(variable: &Term) -> bool {
+    matches!(variable.op(), Op::Variable { name, .. } if name.starts_with("x["))
+}
+
+impl Reader<'_> {
+    /// The value of a key, or the entry at `path` in its nested lists.
+    pub fn field(&self, key: &str, path: &[usize]) -> Option<&Field> {
+        path.iter().try_fold(self.text.get(key)?, |field, index| match field {
+            Field::List(entries) => entries.get(*index),
+            Field::Text(_) => None,
+        })
+    }
+
+    /// The place of a value, or of the object as a whole if the key is missing.
+    pub fn place(&self, key: &str, path: &[usize]) -> Place {
+        match self.text.contains_key(key) {
+            true => Place::ObjectValue { object: self.name.into(), key: key.into(), path: path.into() },
+            false => Place::Object(self.name.into()),
+        }
+    }
+
+    /// The formula at a key and a path. It may use `locals`, the statement's `let` entries and the object's `params`.
+    pub fn formula(&mut self, key: &str, path: &[usize], locals: &Locals) -> Result<Term, StatementError> {
+        let place = self.place(key, path);
+        let Some(Field::Text(text)) = self.field(key, path) else {
+            return Err(StatementError::new(place, format!("`{key}` needs a formula here")));
+        };
+        let syntax = parse_formula(text).map_err(|error| StatementError::in_formula(place.clone(), error))?;
+        let term = self.scope.number(&syntax, locals).map_err(|error| {
+            self.waiting = error.waiting_for.is_some();
+            located(place, error)
+        })?;
+        self.formulas.push(term.unrolled());
+        Ok(term.unrolled())
+    }
+}
+
+/// An elaboration error, at the `let` entry that it arose in or else at `place`.
+pub(super) fn located(place: Place, error: ScopeError) -> StatementError {
+    StatementError::in_formula(error.definition.map_or(place, Place::Let), error.error)
+}
+
+/// A named object of a statement.
+pub struct Instance {
+    pub name: String,
+    pub kind: &'static str,
+    pub object: Arc<dyn Object>,
+    /// Those of its `params` that are variables. Their values follow a quantity's own arguments.
+    pub parameters: Vec<Term>,
+    pub(super) text: ObjectText,
+    pub(super) formulas: Vec<Term>,
+}
+
+impl Exports for Instance {
+    fn quantity(&self, name: &Name, arguments: &[Term]) -> Result<Term, FormulaError> {
+        let quantities = self.object.quantities();
+        let Some(quantity) = quantities.iter().find(|quantity| quantity.name == name.text) else {
+            let names: BTreeSet<&str> = quantities.iter().map(|quantity| quantity.name).collect();
+            let error = FormulaError::new(format!("`{}` has no quantity `{}`", self.name, name.text), &name.span);
+            return Err(error.with_help(format!("it has {}", Vec::from_iter(names).join(", "))));
+        };
+        if arguments.len() != quantity.arguments.len() {
+            let message =
+                format!("`{}` takes {} argument(s), not {}", name.text, quantity.arguments.len(), arguments.len());
+            return Err(FormulaError::new(message, &name.span).with_help(quantity.description));
+        }
+        let mut valid = Vec::new();
+        for (argument, parameter) in arguments.iter().zip(&quantity.arguments) {
+            if let Parameter::Index(last) = parameter {
+                let at_most_last = last.map_or_else(|| Term::truth(true), |last| argument.at_most(&Term::number(last)));
+                valid.push(Term::all([argument.integral(), argument.at_least(&Term::one()), at_most_last]));
+                if valid.last() == Some(&Term::truth(false)) {
+                    let error = FormulaError::new(format!("`{}` has no index {argument}", name.text), &name.span);
+                    let up_to = last.map(|last| format!(" to {last}")).unwrap_or_default();
+                    return Err(error.with_help(format!("indices are integers from 1{up_to}")));
+                }
+            }
+        }
+        let opaque = || Term::quantity(&self.name, quantity.name, [arguments, &self.parameters].concat());
+        let value = self.object.closed_form(quantity.name, arguments).unwrap_or_else(opaque);
+        Ok(Term::all(valid).choose(&value, &Term::undefined()))
+    }
+}
+
+struct Finding {
+    instance: Arc<Instance>,
+    parameters: Vec<Interval>,
+    facts: Arc<dyn Facts>,
+}
+
+/// The facts that the steps so far have established. Evaluation draws on them.
+#[derive(Clone, Default)]
+pub struct Findings(Vec<Arc<Finding>>);
+
+impl Findings {
+    pub(super) fn with(&self, instance: Arc<Instance>, parameters: Vec<Interval>, facts: Arc<dyn Facts>) -> Findings {
+        Findings(self.0.iter().cloned().chain([Arc::new(Finding { instance, parameters, facts })]).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Finding {
+    fn enclose(&self, term: &Term, arguments: &[Value]) -> Option<Image<Value>> {
+        let Op::Quantity { object, name } = term.op() else { return None };
+        let quantities = self.instance.object.quantities();
+        let quantity =
+            quantities.iter().find(|quantity| *quantity.name == **name && *self.instance.name == **object)?;
+        let (own, parameters) = arguments.split_at_checked(quantity.arguments.len())?;
+        let covered =
+            |(value, range): (&Value, &Interval)| range.lo() <= value.bounds().0 && value.bounds().1 <= range.hi();
+        if parameters.len() != self.parameters.len() || !parameters.iter().zip(&self.parameters).all(covered) {
+            return None;
+        }
+        // A quantity exists only at valid indices.
+        let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter {
+            Parameter::Real => true,
+            Parameter::Index(last) => {
+                let integer = term.is_integer() || value.as_exact().is_some_and(Rational::is_int);
+                integer && value.bounds().0 >= 1.0 && last.is_none_or(|last| value.bounds().1 <= last as f64)
+            }
+        };
+        Some(
+            Image::Total(self.facts.enclose(name, own)?)
+                .total_only_if(quantity.arguments.iter().zip(own).zip(term.args()).all(valid)),
+        )
+    }
+}
+
+impl Environment for Findings {
+    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32) -> Image<Value> {
+        let known: Vec<Image<Value>> = self.0.iter().filter_map(|finding| finding.enclose(term, arguments)).collect();
+        let both = |a: Value, b: Value| match (&a, &b) {
+            (Value::Enclosed(x), Value::Enclosed(y)) => x.intersect(y).map_or(a, Value::Enclosed),
+            (Value::Exact(..), _) => a,
+            _ => b,
+        };
+        let value =
+            known.iter().filter_map(Image::value).cloned().reduce(both).unwrap_or_else(|| Value::anything(&bits));
+        Image::Total(value).total_only_if(known.iter().any(Image::is_total))
+    }
+
+    fn continuous_fold(
+        &self,
+        fold: Fold,
+        body: &Term,
+        arguments: &[Value],
+        bits: u32,
+        meter: &Meter,
+    ) -> Result<Image<Value>, Exhausted> {
+        if fold == Fold::Integral {
+            return integral(body, arguments, bits, self, meter);
+        }
+        let exact: Option<Vec<_>> = arguments.iter().map(|argument| argument.as_exact().cloned()).collect();
+        let Some([lower, upper, captured @ ..]) = exact.as_deref() else {
+            return Ok(Image::Partial(Value::anything(&bits)));
+        };
+        let variable = Term::fresh(false);
+        let values: Vec<Term> =
+            [variable.clone()].into_iter().chain(captured.iter().cloned().map(Term::number)).collect();
+        Ok(match PiecewiseLinear::of(&open(body, &values).unrolled(), &variable, lower, upper, meter)? {
+            Some(form) => Image::Total(Value::Exact(form.pieces().into(), bits)),
+            None => Image::Partial(Value::anything(&bits)),
+        })
+    }
+}

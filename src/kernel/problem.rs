@@ -1,0 +1,343 @@
+//! A statement, parsed.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::object::{Instance, Kind, Reader, is_coordinate, located};
+use super::{Field, LogBase, ObjectText, Place, Statement, StatementError};
+use crate::formula::elaborate::{Domain, Locals, Scope};
+use crate::formula::evaluate::{NoEnvironment, truth_of};
+use crate::formula::syntax::{self, Binding, FormulaError, Name, Node, RangeSyntax};
+use crate::formula::{Meter, Op, Term};
+use crate::number::{Image, Signs};
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub term: Term,
+    pub domain: Domain,
+}
+
+/// For all values of the variables, the hypotheses imply the conclusion, each being defined where those before it hold.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub variables: Vec<Variable>,
+    /// The variables' ranges, and then the assumptions.
+    pub hypotheses: Vec<Term>,
+    pub conclusion: Term,
+}
+
+/// The constant that `find` asks for.
+#[derive(Clone, Debug)]
+pub struct Sought {
+    pub variable: Term,
+    pub minimise: bool,
+}
+
+pub struct Problem {
+    statement: Statement,
+    claim: Claim,
+    sought: Option<Sought>,
+    lemmas: Vec<(String, Claim)>,
+    objects: BTreeMap<String, Arc<Instance>>,
+    scope: Mutex<Scope>,
+}
+
+fn parsed<T>(place: Place, text: &str, parse: fn(&str) -> Result<T, FormulaError>) -> Result<T, StatementError> {
+    parse(text).map_err(|error| StatementError::in_formula(place, error))
+}
+
+impl Problem {
+    pub fn parse(statement: &Statement, kinds: &[Kind]) -> Result<Problem, StatementError> {
+        let mut problem = Problem::without_lemmas(statement, kinds)?;
+        for (index, lemma) in statement.lemmas.iter().enumerate() {
+            let inside =
+                |error: StatementError| StatementError { place: Place::Lemma(index, Box::new(error.place)), ..error };
+            let refuse = |message: String| Err(inside(StatementError::new(Place::Claim, message)));
+            let parsed = Problem::without_lemmas(&lemma.statement, kinds).map_err(inside)?;
+            if parsed.sought.is_some()
+                || !lemma.statement.lemmas.is_empty()
+                || problem.lemmas.iter().any(|(name, _)| *name == lemma.name)
+            {
+                return refuse(format!(
+                    "`{}` cannot be a lemma: it has `find` or lemmas of its own, or is listed twice",
+                    lemma.name
+                ));
+            }
+            // Quantities are identified by the name of their object.
+            for (name, instance) in parsed.objects {
+                let known = problem.objects.entry(name.clone()).or_insert_with(|| instance.clone());
+                if (&known.text, &known.formulas, &known.parameters)
+                    != (&instance.text, &instance.formulas, &instance.parameters)
+                {
+                    return refuse(format!("the object `{name}` is not the same in the lemma `{}`", lemma.name));
+                }
+            }
+            problem.lemmas.push((lemma.name.clone(), parsed.claim));
+        }
+        Ok(problem)
+    }
+
+    fn without_lemmas(statement: &Statement, kinds: &[Kind]) -> Result<Problem, StatementError> {
+        let base = |base| {
+            if base == LogBase::E { Term::one().exp() } else { Term::number(if base == LogBase::Two { 2 } else { 10 }) }
+        };
+        let log_base = statement.log.map(base);
+        let mut scope = Scope::new(log_base.clone());
+        let none = Locals::default();
+
+        for (name, text) in &statement.cell {
+            let place = || Place::Cell(name.clone());
+            let value = Scope::new(log_base.clone()).number(&parsed(place(), text, syntax::parse_formula)?, &none);
+            let value = value.map_err(|error| located(place(), error))?;
+            if constant_truth(&value.defined()) != Some(true) {
+                return Err(StatementError::new(place(), format!("`{text}` has no value")));
+            }
+            let declared = scope.declare_value(&parsed(place(), name, syntax::parse_name)?, value);
+            declared.map_err(|error| StatementError { span: None, ..StatementError::in_formula(place(), error) })?;
+        }
+        let bindings = statement
+            .vars
+            .iter()
+            .enumerate()
+            .map(|(index, text)| parsed(Place::Var(index), text, syntax::parse_binding));
+        let bindings: Vec<Binding> = bindings.collect::<Result<_, _>>()?;
+        let terms: Vec<Term> =
+            bindings.iter().map(|binding| Term::variable(&binding.name.text, is_integer(&binding.range))).collect();
+        for (index, (binding, term)) in bindings.iter().zip(&terms).enumerate() {
+            scope
+                .declare_value(&binding.name, term.clone())
+                .map_err(|error| StatementError::in_formula(Place::Var(index), error))?;
+        }
+        let sought = statement.find.as_ref().map(|text| {
+            let find = parsed(Place::Find, text, syntax::parse_find)?;
+            let variable = Term::variable(&find.name.text, false);
+            scope
+                .declare_value(&find.name, variable.clone())
+                .map_err(|error| StatementError::in_formula(Place::Find, error))?;
+            Ok(Sought { variable, minimise: find.minimise })
+        });
+        let sought = sought.transpose()?;
+        for name in statement.objects.keys() {
+            let declared = syntax::parse_name(name).and_then(|name| scope.declare_object(&name));
+            declared.map_err(|error| StatementError {
+                span: None,
+                ..StatementError::in_formula(Place::Object(name.clone()), error)
+            })?;
+        }
+        let definitions = statement
+            .lets
+            .iter()
+            .enumerate()
+            .map(|(index, text)| parsed(Place::Let(index), text, syntax::parse_definition));
+        scope
+            .declare_definitions(definitions.collect::<Result<_, _>>()?)
+            .map_err(|error| located(Place::Claim, error))?;
+        let objects = build_objects(&statement.objects, kinds, &mut scope)?;
+        scope.check_definitions().map_err(|error| located(Place::Claim, error))?;
+
+        let (mut variables, mut hypotheses) = (Vec::new(), Vec::new());
+        for (index, (binding, term)) in bindings.iter().zip(terms).enumerate() {
+            let domain = scope.domain(binding, &none).map_err(|error| located(Place::Var(index), error))?;
+            check_domain(&domain, &term).map_err(|message| StatementError::new(Place::Var(index), message))?;
+            hypotheses.extend(domain.membership(&term));
+            variables.push(Variable { name: binding.name.text.clone(), term, domain });
+        }
+        let mut condition = |place: Place, text: &str| {
+            scope
+                .condition(&parsed(place.clone(), text, syntax::parse_formula)?, &none)
+                .map_err(|error| located(place, error))
+        };
+        for (index, text) in statement.assume.iter().enumerate() {
+            hypotheses.push(condition(Place::Assume(index), text)?);
+        }
+        let claim = Claim { variables, hypotheses, conclusion: condition(Place::Claim, &statement.claim)? };
+        Ok(Problem {
+            statement: statement.clone(),
+            claim,
+            sought,
+            lemmas: Vec::new(),
+            objects,
+            scope: Mutex::new(scope),
+        })
+    }
+
+    pub fn statement(&self) -> &Statement {
+        &self.statement
+    }
+
+    pub fn claim(&self) -> &Claim {
+        &self.claim
+    }
+
+    pub fn sought(&self) -> Option<&Sought> {
+        self.sought.as_ref()
+    }
+
+    pub fn lemmas(&self) -> &[(String, Claim)] {
+        &self.lemmas
+    }
+
+    pub fn objects(&self) -> &BTreeMap<String, Arc<Instance>> {
+        &self.objects
+    }
+
+    /// A further number or condition, read with the statement's names.
+    pub fn formula(&self, text: &str) -> Result<Term, FormulaError> {
+        let mut scope = self.scope.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_text = |error: crate::formula::elaborate::ScopeError| match error.definition {
+            Some(_) => FormulaError { span: 0..text.len(), ..error.error },
+            None => error.error,
+        };
+        scope.term(&syntax::parse_formula(text)?, &Locals::default()).map_err(in_text)
+    }
+}
+
+/// The value of a condition without variables, if a modest effort finds it. An undefined one counts as false.
+fn constant_truth(condition: &Term) -> Option<bool> {
+    const STEPS: u64 = 10_000_000;
+    match condition.op() {
+        Op::Truth(value) => Some(*value),
+        _ => match condition.value(256, &NoEnvironment, &Meter::new(STEPS, None)).ok()? {
+            Image::Empty => Some(false),
+            value => truth_of(&value),
+        },
+    }
+}
+
+fn is_integer(range: &RangeSyntax) -> bool {
+    fn whole(member: &syntax::Syntax) -> bool {
+        match &member.node {
+            Node::Number(value) => value.is_int(),
+            Node::Negate(inner) => whole(inner),
+            _ => false,
+        }
+    }
+    match range {
+        RangeSyntax::Integers { .. } => true,
+        RangeSyntax::Set(members) => members.iter().all(whole),
+        _ => false,
+    }
+}
+
+/// Refuses a range that is evidently a mistake.
+fn check_domain(domain: &Domain, variable: &Term) -> Result<(), String> {
+    let is_false = |condition: Term| condition.is_constant() && constant_truth(&condition) == Some(false);
+    for end in domain.terms() {
+        if end.contains(variable) {
+            return Err(format!("the range of `{variable}` depends on `{variable}` itself"));
+        } else if is_false(end.defined()) {
+            return Err(format!("`{end}` has no value"));
+        } else if matches!(domain, Domain::Integers { .. }) && is_false(end.integral()) {
+            return Err(format!("`{end}` is not an integer; a range of reals is written `[a, b]`"));
+        }
+    }
+    let (lower, upper, closed) = match domain {
+        Domain::Reals { lower: Some(lower), upper: Some(upper) } => {
+            (&lower.value, &upper.value, lower.closed && upper.closed)
+        }
+        Domain::Integers { first: Some(first), last: Some(last) } => (first, last, true),
+        _ => return Ok(()),
+    };
+    if is_false(lower.at_most(upper)) {
+        Err(format!("the range of `{variable}` is reversed: {lower} is greater than {upper}"))
+    } else if !closed && is_false(lower.compare(Signs::NEGATIVE, upper)) {
+        Err(format!("the range of `{variable}` is empty"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Builds each object after those that its formulas read.
+fn build_objects(
+    texts: &BTreeMap<String, ObjectText>,
+    kinds: &[Kind],
+    scope: &mut Scope,
+) -> Result<BTreeMap<String, Arc<Instance>>, StatementError> {
+    let mut built = BTreeMap::new();
+    while built.len() < texts.len() {
+        let (before, mut blocked) = (built.len(), None);
+        for (name, text) in texts {
+            if built.contains_key(name) {
+                continue;
+            }
+            let mut reader = Reader { name, text, scope, formulas: Vec::new(), waiting: false };
+            match build_object(&mut reader, kinds) {
+                Ok(instance) => {
+                    let instance = Arc::new(instance);
+                    scope.supply_object(
+                        &syntax::parse_name(name).map_or_else(|_| name.clone(), |name| name.text),
+                        instance.clone(),
+                    );
+                    built.insert(name.clone(), instance);
+                }
+                Err(error) if reader.waiting => blocked = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(error) = blocked.filter(|_| built.len() == before) {
+            return Err(error);
+        }
+    }
+    Ok(built)
+}
+
+fn closest<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match known.clone().map(|other| (strsim::damerau_levenshtein(word, other), other)).min() {
+        Some((distance, other)) if distance <= word.len().div_ceil(3) && word.len() > 1 => {
+            format!("did you mean `{other}`?")
+        }
+        _ => format!("the choices are {}", known.collect::<Vec<_>>().join(", ")),
+    }
+}
+
+fn build_object(reader: &mut Reader, kinds: &[Kind]) -> Result<Instance, StatementError> {
+    let (name, text) = (reader.name, reader.text);
+    let given = if let Some(Field::Text(kind)) = text.get("kind") { kind.as_str() } else { "" };
+    let Some(kind) = kinds.iter().find(|kind| kind.name == given) else {
+        let message = if given.is_empty() {
+            format!("the object `{name}` needs a `kind`")
+        } else {
+            format!("unknown kind `{given}`")
+        };
+        return Err(StatementError::new(reader.place("kind", &[]), message)
+            .with_help(closest(given, kinds.iter().map(|kind| kind.name))));
+    };
+    let keys = ["kind", "params"].into_iter().chain(kind.keys.iter().copied());
+    if let Some(key) = text.keys().find(|key| !keys.clone().any(|known| known == *key)) {
+        let place = Place::ObjectKey { object: name.into(), key: key.clone() };
+        return Err(StatementError::new(place, format!("unknown key `{key}` in an object of kind `{given}`"))
+            .with_help(closest(key, keys)));
+    }
+
+    let listed = match text.get("params") {
+        Some(Field::List(entries)) => entries.iter().collect(),
+        single => Vec::from_iter(single),
+    };
+    let mut parameters = Vec::new();
+    for entry in listed {
+        let name: Option<Name> = if let Field::Text(text) = entry { syntax::parse_name(text).ok() } else { None };
+        let Some(value) = name.as_ref().and_then(|name| reader.scope.value(&name.text)) else {
+            let message = name.map_or("`params` is a list of names".into(), |name| {
+                format!("nothing gives the parameter `{}` a value", name.text)
+            });
+            return Err(StatementError::new(reader.place("params", &[]), message)
+                .with_help("bind it in the check's `vars`, `sweep` or `find`"));
+        };
+        if value.is_variable() && !parameters.contains(value) {
+            parameters.push(value.clone());
+        }
+    }
+
+    let object = (kind.build)(reader)?;
+    let formulas = std::mem::take(&mut reader.formulas);
+    let free = Term::variables_of(&formulas);
+    if let Some(stray) = free.iter().find(|variable| !is_coordinate(variable) && !parameters.contains(variable)) {
+        let error = StatementError::new(
+            Place::Object(name.into()),
+            format!("the object `{name}` depends on the variable `{stray}`"),
+        );
+        return Err(error.with_help(format!("add `params = [\"{stray}\"]` to it")));
+    }
+    Ok(Instance { name: name.into(), kind: kind.name, object, parameters, text: text.clone(), formulas })
+}

@@ -1,0 +1,191 @@
+//! Proofs and arguments, as certificates store them. `docs/certificates.md` says what each rule demands.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::formula::Term;
+use crate::number::{Interval, Signs};
+
+/// Steps in prefix order: each rule takes the first open goal, and puts its subgoals in front of the others.
+pub type Proof = Vec<Rule>;
+
+/// A value for each variable.
+pub type Point = BTreeMap<String, Term>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Argument {
+    /// Evidence about objects. What each entry establishes is known in everything that follows it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<Exhibit>,
+    /// The proofs of those of the statement's lemmas that are used, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lemmas: BTreeMap<String, Proof>,
+    pub shows: Thesis,
+    pub proof: Proof,
+}
+
+/// Evidence about one object, for all its parameters in the given ranges.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exhibit {
+    pub object: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<Bounds>,
+    pub evidence: serde_json::Value,
+    /// Closes the obligations that the object raises, such as ellipticity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proof: Proof,
+}
+
+/// What an argument sets out to show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Thesis {
+    /// The claim is defined and true wherever the hypotheses hold.
+    Truth,
+    /// The hypotheses never hold.
+    Vacuity,
+    Counterexample(Point),
+    UndefinedAt(Point),
+    /// The claim is true for the constant `proved`, and the witness refutes it for `refuted` and every worse value.
+    Bracket {
+        proved: Term,
+        refuted: Term,
+        witness: Point,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Rule {
+    // Closing a goal by computation.
+    Evident,
+    Evaluate { bits: u32 },
+    Bisect { cell: Vec<(Term, Bounds)>, tree: String },
+    Coefficients,
+
+    // Logic.
+    Unfold,
+    Disjunct(usize),
+    Introduce(Term),
+    Cases(Term),
+    Either(usize),
+    Have(Term),
+    Forget(Vec<usize>),
+    Lemma { name: String, values: Vec<Term> },
+
+    // Variables.
+    Enumerate { variable: Term, first: i64, last: i64 },
+    Eliminate { variable: Term, value: Term },
+    Name { variable: Term, term: Term },
+
+    // Algebra.
+    Combine(Vec<Vec<Factor>>),
+    Replace { term: Term, with: Term },
+    TakeBranches,
+    Apply { function: Increasing, larger: Term, smaller: Term },
+
+    // Calculus.
+    Anchor(Anchor),
+    Tangent(Vec<(Term, Term)>),
+    Bound { term: Term, terms: u32 },
+    Primitive { integral: Term, variable: Term, primitive: Term },
+
+    // Integers.
+    Induct { variable: Term, start: Term, order: u32 },
+    Peel { term: Term, end: Side },
+}
+
+/// A closed interval of doubles. A missing end is infinite.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bounds(pub Option<f64>, pub Option<f64>);
+
+impl Bounds {
+    pub fn interval(self) -> Option<Interval> {
+        let (lo, hi) = (self.0.unwrap_or(f64::NEG_INFINITY), self.1.unwrap_or(f64::INFINITY));
+        (lo <= hi && lo < f64::INFINITY && hi > f64::NEG_INFINITY).then(|| Interval::new(lo, hi))
+    }
+}
+
+impl From<Interval> for Bounds {
+    fn from(interval: Interval) -> Self {
+        let finite = |end: f64| end.is_finite().then_some(end);
+        Bounds(finite(interval.lo()), finite(interval.hi()))
+    }
+}
+
+/// A term, what is to be shown of its sign, and its exponent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Factor(pub Term, pub Signed, pub i32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Signed {
+    #[serde(rename = ">")]
+    Positive,
+    #[serde(rename = ">=")]
+    NonNegative,
+    #[serde(rename = "==")]
+    Zero,
+    #[serde(rename = "!=")]
+    NonZero,
+    #[serde(rename = "any")]
+    Any,
+}
+
+impl Signed {
+    pub fn signs(self) -> Signs {
+        match self {
+            Signed::Positive => Signs::POSITIVE,
+            Signed::NonNegative => Signs::NON_NEGATIVE,
+            Signed::Zero => Signs::ZERO,
+            Signed::NonZero => Signs::NON_ZERO,
+            Signed::Any => Signs::ANY,
+        }
+    }
+}
+
+/// A function that increases strictly on the positive numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Increasing {
+    Ln,
+    Exp,
+    Power(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Lower,
+    Upper,
+}
+
+impl Side {
+    pub fn opposite(self) -> Side {
+        if self == Side::Lower { Side::Upper } else { Side::Lower }
+    }
+
+    /// The direction that leads away from this side.
+    pub fn inwards(self) -> i64 {
+        if self == Side::Lower { 1 } else { -1 }
+    }
+}
+
+/// The gap is not negative at an anchor on one side of a variable, and does not fall on the way from there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Anchor {
+    pub variable: Term,
+    pub side: Side,
+    /// Infinite if missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Term>,
+    /// If given, the gap's limit is used in place of its value, from expansions with this many terms.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<u32>,
+    /// The gap rises strictly, so it may be 0 at the anchor even if the claim is strict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rising: bool,
+}

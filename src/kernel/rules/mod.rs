@@ -1,0 +1,182 @@
+//! The rules. Each takes a goal and returns subgoals that together imply it.
+
+mod algebra;
+mod bisect;
+mod calculus;
+mod coefficients;
+mod computation;
+mod integers;
+mod logic;
+mod objects;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use std::collections::BTreeSet;
+
+pub use calculus::gap_limit;
+pub use coefficients::exponent_unit;
+
+use super::object::Findings;
+use super::{Goal, Inequality, Problem, Rejection, Rule, require};
+use crate::formula::{MAX_DEPTH, Meter, Op, Term};
+
+type Subgoals = Result<Vec<Goal>, Rejection>;
+
+/// The state of a replay: the lemmas and object facts established so far, and a record of what the steps have relied on.
+pub struct Replay<'a> {
+    problem: &'a Problem,
+    meter: &'a Meter,
+    lemmas: BTreeSet<String>,
+    findings: Findings,
+    methods: Vec<&'static str>,
+    theorems: BTreeSet<&'static str>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(problem: &'a Problem, meter: &'a Meter) -> Self {
+        Replay {
+            problem,
+            meter,
+            lemmas: BTreeSet::new(),
+            findings: Findings::default(),
+            methods: Vec::new(),
+            theorems: BTreeSet::new(),
+        }
+    }
+
+    /// Takes a lemma of the statement as proved. A verdict comes only from `check`, which proves it first.
+    pub fn admit_lemma(&mut self, name: &str) {
+        self.lemmas.insert(name.to_owned());
+    }
+
+    pub(super) fn into_record(self) -> (Vec<&'static str>, BTreeSet<&'static str>) {
+        (self.methods, self.theorems)
+    }
+
+    /// Checks that the proof closes all the goals, and has no steps to spare.
+    pub fn close(&mut self, goals: Vec<Goal>, proof: &[Rule]) -> Result<(), Rejection> {
+        let mut goals: Vec<Goal> =
+            goals.into_iter().rev().filter(is_open).map(|goal| goal.with_findings(&self.findings)).collect();
+        for (index, rule) in proof.iter().enumerate() {
+            let goal = goals.pop().ok_or_else(|| Rejection::new("the proof goes on after its last goal"))?;
+            let subgoals = self.apply(&goal, rule).map_err(|rejection| match rejection {
+                Rejection::Invalid(reason) => {
+                    Rejection::new(format!("step {} does not apply to `{}`: {reason}", index + 1, goal.claim()))
+                }
+                Rejection::Exhausted => rejection,
+            })?;
+            goals.extend(subgoals.into_iter().rev());
+        }
+        goals.pop().map_or(Ok(()), |goal| Err(Rejection::about(goal.claim(), "is left unproved")))
+    }
+
+    /// One step. Subgoals that claim `true` are left out.
+    pub fn apply(&mut self, goal: &Goal, rule: &Rule) -> Subgoals {
+        let meter = self.meter;
+        self.charge_for(goal)?;
+        let mut subgoals = match rule {
+            Rule::Evident => computation::evident(goal, meter),
+            Rule::Evaluate { bits } => computation::evaluate(goal, *bits, meter),
+            Rule::Bisect { cell, tree } => bisect::bisect(self, goal, cell, tree),
+            Rule::Coefficients => coefficients::coefficients(goal, meter),
+            Rule::Unfold => logic::unfold(goal),
+            Rule::Disjunct(index) => logic::disjunct(goal, *index),
+            Rule::Introduce(variable) => logic::introduce(goal, variable),
+            Rule::Cases(condition) => logic::cases(goal, condition),
+            Rule::Either(hypothesis) => logic::either(self, goal, *hypothesis),
+            Rule::Have(condition) => logic::have(goal, condition),
+            Rule::Forget(hypotheses) => logic::forget(goal, hypotheses),
+            Rule::Lemma { name, values } => logic::lemma(self, goal, name, values),
+            Rule::Enumerate { variable, first, last } => variables::enumerate(self, goal, variable, *first, *last),
+            Rule::Eliminate { variable, value } => variables::eliminate(goal, variable, value),
+            Rule::Name { variable, term } => variables::name(goal, variable, term),
+            Rule::Combine(parts) => algebra::combine(goal, parts, meter),
+            Rule::Replace { term, with } => algebra::replace(goal, term, with),
+            Rule::TakeBranches => algebra::take_branches(goal, meter),
+            Rule::Apply { function, larger, smaller } => algebra::apply(goal, *function, larger, smaller, meter),
+            Rule::Anchor(anchor) => calculus::anchor(self, goal, anchor),
+            Rule::Tangent(centre) => calculus::tangent(goal, centre, meter),
+            Rule::Bound { term, terms } => calculus::bound(self, goal, term, *terms),
+            Rule::Primitive { integral, variable, primitive } => {
+                calculus::primitive(goal, integral, variable, primitive)
+            }
+            Rule::Induct { variable, start, order } => integers::induct(self, goal, variable, start, *order),
+            Rule::Peel { term, end } => integers::peel(goal, term, *end),
+        }?;
+        let (method, theorem) = description(rule);
+        self.theorems.extend(theorem);
+        self.methods.extend(method.filter(|method| !self.methods.contains(method)));
+        subgoals.retain(is_open);
+        let shallow =
+            |goal: &Goal| goal.hypotheses().iter().chain([goal.claim()]).all(|term| term.depth() <= 2 * MAX_DEPTH);
+        require(subgoals.iter().all(shallow), "a subgoal is too deeply nested")?;
+        Ok(subgoals)
+    }
+
+    /// Charges for walking over a goal, or making one of its size.
+    fn charge_for(&self, goal: &Goal) -> Result<(), Rejection> {
+        let nodes = Term::subterms_of(goal.hypotheses().iter().chain([goal.claim()])).len();
+        Ok(self.meter.charge(500 + 60 * nodes as u64)?)
+    }
+}
+
+pub fn is_open(goal: &Goal) -> bool {
+    *goal.claim().op() != Op::Truth(true)
+}
+
+/// How a step is reported as a method, and the theorem behind it.
+fn description(rule: &Rule) -> (Option<&'static str>, Option<&'static str>) {
+    match rule {
+        Rule::Evaluate { .. } => (Some("evaluation"), None),
+        Rule::Bisect { .. } => (Some("bisection"), None),
+        Rule::Coefficients => (Some("coefficient signs"), None),
+        Rule::Cases(_) | Rule::Either(_) => (Some("cases"), None),
+        Rule::Lemma { .. } => (Some("lemma"), None),
+        Rule::Enumerate { .. } => (Some("enumeration"), None),
+        Rule::Combine(_) | Rule::Apply { .. } => (Some("algebra"), None),
+        Rule::Anchor(_) => (Some("monotonicity"), Some("the mean value theorem")),
+        Rule::Tangent(_) => (Some("convexity"), Some("Taylor's theorem")),
+        Rule::Bound { .. } => (Some("known bounds"), None),
+        Rule::Primitive { .. } => (Some("antiderivative"), Some("the fundamental theorem of calculus")),
+        Rule::Induct { .. } => (Some("induction"), None),
+        _ => (None, None),
+    }
+}
+
+/// A term that a step brings in, which must be a number.
+fn number(term: &Term) -> Result<&Term, Rejection> {
+    if term.is_condition() || term.is_uncertain() { Err(Rejection::about(term, "is not a number")) } else { Ok(term) }
+}
+
+fn condition(term: &Term) -> Result<&Term, Rejection> {
+    if term.is_condition() && !term.is_uncertain() {
+        Ok(term)
+    } else {
+        Err(Rejection::about(term, "is not a condition"))
+    }
+}
+
+fn variable(term: &Term) -> Result<&Term, Rejection> {
+    if term.is_variable() { Ok(term) } else { Err(Rejection::about(term, "is not a variable")) }
+}
+
+fn new_variable<'t>(goal: &Goal, term: &'t Term) -> Result<&'t Term, Rejection> {
+    if goal.mentions(variable(term)?) { Err(Rejection::about(term, "is not a new variable")) } else { Ok(term) }
+}
+
+/// A number that does not depend on the variable.
+fn independent<'t>(term: &'t Term, variable: &Term) -> Result<&'t Term, Rejection> {
+    if number(term)?.contains(variable) { Err(Rejection::about(term, "depends on the variable")) } else { Ok(term) }
+}
+
+fn inequality(goal: &Goal) -> Result<Inequality, Rejection> {
+    Inequality::of(goal.claim()).ok_or_else(|| Rejection::new("the claim is not a comparison"))
+}
+
+/// The claim as `gap >= 0` or `gap > 0`.
+fn one_sided(goal: &Goal) -> Result<Inequality, Rejection> {
+    Some(inequality(goal)?)
+        .filter(Inequality::is_one_sided)
+        .ok_or_else(|| Rejection::new("the claim is not an inequality"))
+}

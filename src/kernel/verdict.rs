@@ -1,0 +1,194 @@
+//! From an argument to a verdict.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::rules::Replay;
+use super::{Argument, Claim, Goal, Point, Problem, Rejection, Thesis, require};
+use crate::formula::{Meter, Term};
+use crate::number::Rational;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VerdictKind {
+    Proved,
+    Refuted,
+    Undefined,
+    Vacuous,
+}
+
+impl fmt::Display for VerdictKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            VerdictKind::Proved => "proved",
+            VerdictKind::Refuted => "refuted",
+            VerdictKind::Undefined => "undefined",
+            VerdictKind::Vacuous => "vacuous",
+        })
+    }
+}
+
+/// What the kernel has accepted. Nothing else can make one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    kind: VerdictKind,
+    witness: Option<Vec<(String, Term)>>,
+    bracket: Option<(Rational, Rational)>,
+    methods: Vec<&'static str>,
+    theorems: BTreeSet<&'static str>,
+}
+
+impl Verdict {
+    pub fn kind(&self) -> VerdictKind {
+        self.kind
+    }
+
+    /// The point where the claim is false or undefined, or that refutes the far side of a bracket. Its variables are in
+    /// the order of their declaration.
+    pub fn witness(&self) -> Option<&[(String, Term)]> {
+        self.witness.as_deref()
+    }
+
+    /// The best constant of a `find` lies between these.
+    pub fn bracket(&self) -> Option<&(Rational, Rational)> {
+        self.bracket.as_ref()
+    }
+
+    /// The notable kinds of step in the proof, in order of first use.
+    pub fn methods(&self) -> &[&'static str] {
+        &self.methods
+    }
+
+    /// The theorems that the steps rely on.
+    pub fn theorems(&self) -> Vec<&'static str> {
+        self.theorems.iter().copied().collect()
+    }
+}
+
+impl Claim {
+    pub fn substituted(&self, variable: &Term, value: &Term) -> Claim {
+        let hypotheses = self.hypotheses.iter().map(|hypothesis| hypothesis.substitute(variable, value)).collect();
+        Claim { variables: self.variables.clone(), hypotheses, conclusion: self.conclusion.substitute(variable, value) }
+    }
+
+    /// The goals that together say that `conclusion` is defined and true under the hypotheses.
+    fn goals(&self, conclusion: &Term) -> Vec<Goal> {
+        let partial = self.hypotheses.iter().enumerate().filter(|(_, hypothesis)| !hypothesis.is_total());
+        let defined =
+            partial.map(|(count, hypothesis)| Goal::new(self.hypotheses[..count].to_vec(), &hypothesis.defined()));
+        defined.chain([Goal::new(self.hypotheses.clone(), &conclusion.holds())]).collect()
+    }
+
+    /// The condition that the values are legitimate for the variables, and the pairs to substitute.
+    pub fn instance(&self, values: &[Term]) -> Result<(Term, Vec<(Term, Term)>), Rejection> {
+        require(values.len() == self.variables.len(), "there is not one value for each variable")?;
+        require(values.iter().all(|value| !value.is_condition() && !value.is_uncertain()), "a value is not a number")?;
+        let pairs: Vec<_> =
+            self.variables.iter().map(|variable| variable.term.clone()).zip(values.iter().cloned()).collect();
+        let legitimate =
+            |(variable, value): &(Term, Term)| if variable.is_integer() { value.integral() } else { value.defined() };
+        Ok((Term::all(pairs.iter().map(legitimate)), pairs))
+    }
+
+    fn values_at(&self, point: &Point) -> Result<Vec<Term>, Rejection> {
+        let value = |variable: &super::problem::Variable| {
+            point.get(&variable.name).filter(|value| value.is_constant()).cloned()
+        };
+        let values: Option<Vec<Term>> = self.variables.iter().map(value).collect();
+        values
+            .filter(|values| values.len() == point.len())
+            .ok_or_else(|| Rejection::new("the witness is not one constant for each variable"))
+    }
+
+    /// The condition that a point is legitimate and `condition` is true there.
+    fn at(&self, point: &Point, condition: &Term) -> Result<Term, Rejection> {
+        let (legitimate, pairs) = self.instance(&self.values_at(point)?)?;
+        Ok(legitimate.and(&condition.replace(&pairs)))
+    }
+
+    /// True where the hypotheses hold and the conclusion is false, and undefined where the statement is.
+    pub fn failure(&self) -> Term {
+        Term::all(self.hypotheses.iter().cloned().chain([self.conclusion.not()]))
+    }
+}
+
+impl Problem {
+    /// The goals that a proof of the thesis must close.
+    pub fn goals(&self, thesis: &Thesis) -> Result<Vec<Goal>, Rejection> {
+        let claim = self.claim();
+        let closed = |condition: Term| vec![Goal::new(Vec::new(), &condition.holds())];
+        match (thesis, self.sought()) {
+            (Thesis::Truth, None) => Ok(claim.goals(&claim.conclusion)),
+            (Thesis::Vacuity, _) => Ok(claim.goals(&Term::truth(false))),
+            // With `find`, these two hold for every value of the constant.
+            (Thesis::Counterexample(point), _) => Ok(closed(claim.at(point, &claim.failure())?)),
+            (Thesis::UndefinedAt(point), _) => Ok(closed(claim.at(point, &claim.failure().defined().not())?)),
+            (Thesis::Bracket { proved, refuted, witness }, Some(sought)) => {
+                let constant = &sought.variable;
+                let worse = |a: &Term, b: &Term| if sought.minimise { a.at_most(b) } else { a.at_least(b) };
+                require(
+                    worse(refuted, proved) == Term::truth(true) && proved.as_number().is_some(),
+                    "the bracket is not two numbers in order",
+                )?;
+                // Hypotheses on the constant alone give its range, which the proved value must lie in.
+                let (range, others): (Vec<Term>, Vec<Term>) = claim
+                    .hypotheses
+                    .iter()
+                    .cloned()
+                    .partition(|hypothesis| hypothesis.variables() == [constant.clone()]);
+                let at_proved = claim.substituted(constant, proved);
+                let mut goals = closed(Term::all(range.clone()).substitute(constant, proved));
+                goals.extend(at_proved.goals(&at_proved.conclusion));
+                // A value at which the claim has no meaning is no better than one at which it is false.
+                let failing = claim
+                    .at(witness, &Term::all(others).holds())?
+                    .holds()
+                    .and(&claim.at(witness, &claim.conclusion.not())?);
+                goals.push(Goal::new([range, vec![worse(constant, refuted)]].concat(), &failing));
+                Ok(goals)
+            }
+            _ => Err(Rejection::new("a bracket is the answer to `find`, and to nothing else")),
+        }
+    }
+
+    /// The goals that a proof of one of the lemmas must close.
+    pub fn lemma_goals(lemma: &Claim) -> Vec<Goal> {
+        lemma.goals(&lemma.conclusion)
+    }
+}
+
+/// Replays an argument.
+pub fn check(problem: &Problem, argument: &Argument, meter: &Meter) -> Result<Verdict, Rejection> {
+    let mut replay = Replay::new(problem, meter);
+    argument.objects.iter().try_for_each(|exhibit| replay.admit_exhibit(exhibit))?;
+    let listed = |name: &String| problem.lemmas().iter().any(|(known, _)| known == name);
+    require(argument.lemmas.keys().all(listed), "there is a proof of a lemma that the statement does not list")?;
+    for (name, lemma) in problem.lemmas() {
+        if let Some(proof) = argument.lemmas.get(name) {
+            replay.close(Problem::lemma_goals(lemma), proof)?;
+            replay.admit_lemma(name);
+        }
+    }
+    replay.close(problem.goals(&argument.shows)?, &argument.proof)?;
+
+    let (kind, point) = match &argument.shows {
+        Thesis::Truth => (VerdictKind::Proved, None),
+        Thesis::Bracket { witness, .. } => (VerdictKind::Proved, Some(witness)),
+        Thesis::Vacuity => (VerdictKind::Vacuous, None),
+        Thesis::Counterexample(point) => (VerdictKind::Refuted, Some(point)),
+        Thesis::UndefinedAt(point) => (VerdictKind::Undefined, Some(point)),
+    };
+    let names = problem.claim().variables.iter().map(|variable| variable.name.clone());
+    let witness =
+        point.map(|point| problem.claim().values_at(point)).transpose()?.map(|values| names.zip(values).collect());
+    let bracket = match &argument.shows {
+        Thesis::Bracket { proved, refuted, .. } => {
+            proved.as_number().zip(refuted.as_number()).map(|(a, b)| (a.min(b).clone(), a.max(b).clone()))
+        }
+        _ => None,
+    };
+    let (methods, theorems) = replay.into_record();
+    Ok(Verdict { kind, witness, bracket, methods, theorems })
+}

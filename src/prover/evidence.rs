@@ -1,0 +1,37 @@
+//! How the search asks for evidence about objects.
+
+use crate::formula::{Meter, Term};
+use crate::kernel::StatementError;
+use crate::kernel::object::Instance;
+use crate::number::Interval;
+
+/// A quantity that a goal mentions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub quantity: String,
+    /// The ranges of its own arguments.
+    pub arguments: Vec<Interval>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoEvidenceFound {
+    /// The object is not what its kind requires, as with a coefficient that is not elliptic.
+    BadInput(StatementError),
+    /// The method cannot handle the object, or cannot refine any further. The text says why, for the user.
+    Unsupported(String),
+}
+
+pub trait EvidenceSource: Sync {
+    /// Evidence that makes the object enclose the requested quantities, for all parameters in the given ranges.
+    ///
+    /// Level 0 is quick. Each further level should narrow the enclosures markedly, and is asked for only if the one
+    /// before did not decide the claim.
+    fn evidence(
+        &self,
+        instance: &Instance,
+        parameters: &[(Term, Interval)],
+        requests: &[Request],
+        level: u32,
+        meter: &Meter,
+    ) -> Result<serde_json::Value, NoEvidenceFound>;
+}
