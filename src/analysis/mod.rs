@@ -5,7 +5,6 @@ pub mod chebyshev;
 pub mod integral;
 mod model_arithmetic;
 pub mod piecewise;
-pub mod quadrature;
 pub mod series;
 pub mod taylor;
 

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use super::count;
-use crate::analysis::quadrature::subdivide;
+use super::partition::subdivide;
 use crate::analysis::taylor::{Layout, TaylorModel};
 use crate::number::{Enclosure, Interval, Unary};
 
@@ -54,7 +54,8 @@ impl Fit {
             let (error, range) = (difference.range().magnitude(), polynomial.range());
             let excess = difference.remainder().width() - error / 2.0 - 4.0 * f64::EPSILON * scale;
             // The polynomial's range should also be tight beside its own size, if that is not zero.
-            let looseness = if range.contains(0.0) { 0.0 } else { polynomial.remainder().width() - 1e-3 * range.magnitude() };
+            let looseness =
+                if range.contains(0.0) { 0.0 } else { polynomial.remainder().width() - 1e-3 * range.magnitude() };
             (Some((error, range, end - start)), excess.max(looseness))
         });
 
@@ -67,7 +68,8 @@ impl Fit {
             range = Some(range.map_or(values, |range| range.hull(&values)));
             // A piece is no longer than its angle.
             squares = squares + size.powi(2) * angle;
-            relative_error = relative_error.max(if values.contains(0.0) { f64::INFINITY } else { (size / values).magnitude() });
+            relative_error =
+                relative_error.max(if values.contains(0.0) { f64::INFINITY } else { (size / values).magnitude() });
             if local_error > error {
                 (error, approx_worst_point) = (local_error, point);
             }

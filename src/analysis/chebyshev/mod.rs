@@ -4,6 +4,7 @@
 //! integrals of polynomials need no quadrature rule.
 
 mod fit;
+mod partition;
 #[cfg(test)]
 mod tests;
 
@@ -82,6 +83,24 @@ impl Polynomials {
             }
         }
         Polynomials(result)
+    }
+
+    /// The antiderivatives with no `T(0)` term. That of `T(n)` is `T(n + 1)/(2n + 2) - T(n - 1)/(2n - 2)`.
+    pub fn antiderivatives(&self) -> Self {
+        Polynomials(Matrix::from_fn(self.0.rows(), self.length() + 1, |i, k| match k {
+            0 => Interval::ZERO,
+            1 => self.coefficient(i, 0) - self.coefficient(i, 2) / count(2),
+            _ => (self.coefficient(i, k - 1) - self.coefficient(i, k + 1)) / count(2 * k),
+        }))
+    }
+
+    /// Each polynomial less its `T(0)` term.
+    pub fn without_constants(&self) -> Self {
+        Polynomials(Matrix::from_fn(
+            self.0.rows(),
+            self.length(),
+            |i, k| if k == 0 { Interval::ZERO } else { self.0[(i, k)] },
+        ))
     }
 
     /// Entry `(i, j)` is the integral over `[-1, 1]` of polynomial `i` times polynomial `j` of `other`. The integral of

@@ -6,12 +6,15 @@ use crate::number::{Enclosure, Unary};
 fn legendre_polynomials_are_orthogonal() {
     let legendre = Polynomials::from_legendre(&Matrix::from_fn(40, 40, |i, j| count(usize::from(i == j))));
     let (mass, slopes) = (legendre.inner_products(&legendre), legendre.derivatives());
-    let (stiffness, moment) = (slopes.inner_products(&slopes), legendre.times(&[count(0), count(1)]).inner_products(&legendre));
+    let (stiffness, moment) =
+        (slopes.inner_products(&slopes), legendre.times(&[count(0), count(1)]).inner_products(&legendre));
+    let restored = legendre.antiderivatives().derivatives().inner_products(&legendre);
     let check = |value: Interval, truth: Interval| {
         assert!(value.intersect(&truth).is_some() && value.width() < 1e-10 * truth.hi().max(1.0), "{value} {truth}");
     };
     for n in 1..40 {
         check(mass[(n, n)], count(2) / count(2 * n + 1));
+        check(restored[(n, n)], mass[(n, n)]);
         check(mass[(n, n / 2)], count(0));
         check(stiffness[(n, n)], count(n * (n + 1)));
         check(moment[(n - 1, n)], count(2 * n) / count(4 * n * n - 1));
@@ -20,7 +23,9 @@ fn legendre_polynomials_are_orthogonal() {
 
 #[test]
 fn the_error_of_a_fit_is_bounded_and_not_overstated() {
-    for (function, degree, most) in [(Unary::Exp, 16, 2e-14), (Unary::Exp, 3, 0.02), (Unary::Abs, 60, 0.03), (Unary::Floor, 9, 3.0)] {
+    for (function, degree, most) in
+        [(Unary::Exp, 16, 2e-14), (Unary::Exp, 3, 0.02), (Unary::Abs, 60, 0.03), (Unary::Floor, 9, 3.0)]
+    {
         let fit = Fit::new(&|x: &TaylorModel<Interval>| x.unary(function).total(), degree).unwrap();
         assert!(fit.error < most, "{function:?}: {}", fit.error);
         for step in 0..=200 {
@@ -28,7 +33,9 @@ fn the_error_of_a_fit_is_bounded_and_not_overstated() {
             let wave = |k: usize| (count(k) * angle).unary(Unary::Cos).total().unwrap();
             let value = fit.coefficients.iter().enumerate().fold(count(0), |sum, (k, &c)| sum + c * wave(k));
             let difference = wave(1).unary(function).total().unwrap() - value;
-            assert!(difference.lo() <= fit.error && -fit.error <= difference.hi() && fit.range.intersect(&value).is_some());
+            assert!(
+                difference.lo() <= fit.error && -fit.error <= difference.hi() && fit.range.intersect(&value).is_some()
+            );
         }
     }
 }
