@@ -3,8 +3,6 @@
 //! Each operation finds on which side of the exact result the nearest double fell, and steps only if it is the wrong
 //! side. An infinite operand stands for an unbounded end.
 
-use std::cmp::Ordering;
-
 /// The least double that is at least `a + b`. The operands are not infinities of opposite signs.
 #[inline(always)]
 pub(super) fn add_up(a: f64, b: f64) -> f64 {
@@ -40,8 +38,7 @@ pub(super) fn mul_up(a: f64, b: f64) -> f64 {
             _ => out_of_range_up(product),
         };
     }
-    let too_low = if product > 0.0 { Ordering::Greater } else { Ordering::Less };
-    step_up_if(product, compare_product(a, b, product) == too_low)
+    step_up_if(product, times_sign(product_excess(a, b, product), product) > 0)
 }
 
 #[inline(always)]
@@ -60,8 +57,7 @@ pub(super) fn div_up(a: f64, b: f64) -> f64 {
             _ => out_of_range_up(quotient),
         };
     }
-    let too_low = if quotient > 0.0 { Ordering::Less } else { Ordering::Greater };
-    step_up_if(quotient, compare_product(quotient, b, a) == too_low)
+    step_up_if(quotient, times_sign(product_excess(quotient, b, a), quotient) < 0)
 }
 
 #[inline(always)]
@@ -76,8 +72,8 @@ pub(super) fn sqrt_ends(x: f64) -> (f64, f64) {
     if x == 0.0 || x.is_infinite() {
         return (root, root);
     }
-    let side = compare_product(root, root, x);
-    (-step_up_if(-root, side == Ordering::Greater), step_up_if(root, side == Ordering::Less))
+    let excess = product_excess(root, root, x);
+    (-step_up_if(-root, excess > 0), step_up_if(root, excess < 0))
 }
 
 /// An upper bound of a finite non-zero number that overflowed or underflowed to `rounded`.
@@ -90,13 +86,33 @@ fn out_of_range_up(rounded: f64) -> f64 {
     }
 }
 
-/// Compares `|a*b|` with `|c|` exactly. All are finite and non-zero, and the two sides are within a factor of 2.
+/// An integer with the sign of `|a*b| - |c|`. All are finite and non-zero, and one of them was rounded to nearest from
+/// the others, so that the two sides are within a factor of 2.
 #[inline(always)]
-fn compare_product(a: f64, b: f64, c: f64) -> Ordering {
+fn product_excess(a: f64, b: f64, c: f64) -> i64 {
+    let exponent = |x: f64| (x.to_bits() >> 52) as u32 & 0x7ff;
+    let [a_exponent, b_exponent, c_exponent] = [exponent(a), exponent(b), exponent(c)];
+    if a_exponent == 0 || b_exponent == 0 || c_exponent == 0 {
+        return subnormal_product_excess(a, b, c);
+    }
+    // Counted in last places of the exact product, the difference is below 2^55, so its low 64 bits are all of it.
+    let mantissa = |x: f64| x.to_bits() & ((1 << 52) - 1) | 1 << 52;
+    let shift = c_exponent.wrapping_add(1075).wrapping_sub(a_exponent).wrapping_sub(b_exponent);
+    mantissa(a).wrapping_mul(mantissa(b)).wrapping_sub(mantissa(c).wrapping_shl(shift)) as i64
+}
+
+#[cold]
+fn subnormal_product_excess(a: f64, b: f64, c: f64) -> i64 {
     let ((a, a_exponent), (b, b_exponent), (c, c_exponent)) = (decode(a), decode(b), decode(c));
     // The shift is between 51 and 54, because each mantissa has 53 bits.
-    let shift = c_exponent.wrapping_sub(a_exponent).wrapping_sub(b_exponent) & 63;
-    u128::from(a).wrapping_mul(u128::from(b)).cmp(&(u128::from(c) << shift))
+    (u128::from(a) * u128::from(b)).cmp(&(u128::from(c) << (c_exponent - a_exponent - b_exponent))) as i64
+}
+
+/// The integer with its sign changed if `x` is negative.
+#[inline(always)]
+fn times_sign(n: i64, x: f64) -> i64 {
+    let mask = x.to_bits() as i64 >> 63;
+    (n ^ mask).wrapping_sub(mask)
 }
 
 /// `|x| = mantissa*2^exponent` with a mantissa of exactly 53 bits, for a finite non-zero `x`.
