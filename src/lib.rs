@@ -4,4 +4,5 @@ pub mod analysis;
 pub mod formula;
 pub mod kernel;
 pub mod number;
+pub mod objects;
 pub mod prover;

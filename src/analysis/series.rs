@@ -176,7 +176,7 @@ impl<T: Enclosure> At<'_, T> {
         let mut series = vec![value];
         for k in 1..=self.order {
             binomial = self.divide(&binomial.mul(&exponent.sub(&self.count(k - 1))), &self.count(k));
-            // Dividing loses the points where x is 0, and is not tight for the last coefficient, which bounds remainders.
+            // Dividing loses the point 0, and is not tight enough for the last coefficient, which bounds remainders.
             power = if k == self.order || self.x.signs().zero {
                 self.values(self.x.binary(Binary::Pow, &exponent.sub(&self.count(k))))
             } else {

@@ -51,8 +51,8 @@ pub enum Binary {
     Log,
     /// `x*ln(y)`, and 0 where `x == 0`. Needs `y > 0`, or `x == 0` and `y >= 0`.
     Xlogy,
-    /// `binom(x, y)`. For an integer `y` it is `x(x - 1)...(x - y + 1)/y!` if `y >= 0`, and 0 if `y < 0 <= x`. Otherwise
-    /// it is `gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))`, and needs `0 <= y <= x`.
+    /// `binom(x, y)`. For an integer `y` it is `x(x - 1)...(x - y + 1)/y!` if `y >= 0`, and 0 if `y < 0 <= x`.
+    /// Otherwise it is `gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))`, and needs `0 <= y <= x`.
     Binom,
     /// The regularised upper incomplete gamma function of shape `x` at `y`. Needs `x > 0` and `y >= 0`.
     GammaQ,

@@ -91,7 +91,7 @@ fn divide<T: Enclosure>(x: &T, y: &T) -> T {
     x.binary(Binary::Div, y).total().expect("the divisor is positive")
 }
 
-/// Encloses the largest value of `size*s + square*s^2` for `s` in `[0, 1]`, or a bound of it, where `size` is symmetric.
+/// Encloses an upper bound of `size*s + square*s^2` for `s` in `[0, 1]`, where `size` is symmetric.
 fn peak<T: Enclosure>(size: &T, square: &T) -> Option<T> {
     let (size, square) = (size.upper()?, square.upper()?);
     let at_one = size.add(&square);

@@ -6,10 +6,10 @@ use crate::number::Interval;
 impl Matrix<Interval> {
     /// Encloses the product of any two member matrices.
     ///
-    /// With midpoints `A`, `B`, radii `a`, `b`, inner dimension `n` and `g = (n + 4) 2^-52`, the computed `AB` is within
-    /// `|A|(g|B| + b) + a(|B| + b)` of every such product, whatever the order of summation. Computing that bound loses
-    /// a factor of at most `1 + g`. Underflow adds at most `2^-1075` for each multiplication, far less than the smallest
-    /// normal number in all.
+    /// With midpoints `A`, `B`, radii `a`, `b`, inner dimension `n` and `g = (n + 4) 2^-52`, the computed `AB` is
+    /// within `|A|(g|B| + b) + a(|B| + b)` of every such product, whatever the order of summation. Computing that
+    /// bound loses a factor of at most `1 + g`. Underflow adds at most `2^-1075` for each multiplication, far less
+    /// than the smallest normal number in all.
     pub fn product(&self, other: &Self) -> Self {
         let gamma = (self.columns + 4) as f64 * f64::EPSILON;
         let (left, right) = (self.map(|x| x.midpoint_radius()), other.map(|x| x.midpoint_radius()));

@@ -1,0 +1,28 @@
+//! Hands the prover's requests for evidence to the search of each kind.
+
+use std::any::Any;
+
+use super::elliptic::{self, Elliptic};
+use crate::formula::{Meter, Term};
+use crate::kernel::object::Instance;
+use crate::number::Interval;
+use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
+
+pub struct Search;
+
+impl EvidenceSource for Search {
+    fn evidence(
+        &self,
+        instance: &Instance,
+        parameters: &[(Term, Interval)],
+        requests: &[Request],
+        level: u32,
+        meter: &Meter,
+    ) -> Result<serde_json::Value, NoEvidenceFound> {
+        let object: &dyn Any = &*instance.object;
+        if let Some(object) = object.downcast_ref::<Elliptic>() {
+            return elliptic::search::evidence(object, parameters, requests, level, meter);
+        }
+        Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
+    }
+}
