@@ -67,6 +67,11 @@ pub(super) fn named_in<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|(entry, _)| *entry == name).map(|(_, item)| *item)
 }
 
+/// The relation that allows a difference these signs.
+pub fn relation_name(signs: Signs) -> &'static str {
+    name_in(&RELATION_NAMES, &signs)
+}
+
 const MAX_LENGTH: usize = 600;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -109,6 +109,10 @@ impl Goal {
         &self.region.hypotheses
     }
 
+    pub fn background(&self) -> &[Term] {
+        &self.region.background
+    }
+
     pub fn environment(&self) -> &dyn Environment {
         &self.region.findings
     }

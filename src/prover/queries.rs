@@ -1,0 +1,193 @@
+//! Values for people to read: of a formula, of a claim's two sides at a witness, and of a claim at random points.
+
+use super::evidence::{EvidenceSource, NoEvidenceFound};
+use super::exhibits::Dossier;
+use super::landscape::Landscape;
+use super::search::Search;
+use super::{BadInput, DEFAULT_BUDGET};
+use crate::formula::evaluate::{Arithmetic, Value, truth_of};
+use crate::formula::{Meter, Op, Term};
+use crate::kernel::object::Findings;
+use crate::kernel::rules::Replay;
+use crate::kernel::{Argument, Goal, Problem};
+use crate::number::{Image, Signs};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evaluation {
+    Number(Value),
+    Truth(bool),
+    Undefined,
+    /// With the reason.
+    Unknown(String),
+}
+
+/// Whether an enclosure has about this many correct decimal digits.
+fn is_sharp(value: &Value, digits: usize) -> bool {
+    let (lo, hi) = value.interval().decimal_ends(digits);
+    let (coarse_lo, coarse_hi) = value.interval().decimal_ends(digits.saturating_sub(2).max(1));
+    value.as_exact().is_some() || lo == hi || {
+        let relative = value.minus(value).combine(crate::number::Binary::Div, value).total();
+        (coarse_lo, coarse_hi) != (lo, hi)
+            && relative.is_some_and(|relative| relative.bounds().1 < 10f64.powi(-(digits.min(300) as i32)))
+    }
+}
+
+fn evaluate_term(term: &Term, digits: usize, findings: &Findings, meter: &Meter) -> (Evaluation, bool) {
+    let mut best = Evaluation::Unknown("it could not be enclosed".into());
+    for bits in [64, 256, 1024, 4096].into_iter().map(|bits| bits + 4 * digits as u32 * u32::from(bits > 64)) {
+        match term.value(bits, findings, meter) {
+            Ok(Image::Empty) => return (Evaluation::Undefined, true),
+            Ok(value @ Image::Total(_)) if term.is_condition() && truth_of(&value).is_some() => {
+                return (Evaluation::Truth(truth_of(&value) == Some(true)), true);
+            }
+            Ok(Image::Total(value)) if !term.is_condition() && is_sharp(&value, digits) => {
+                return (Evaluation::Number(value), true);
+            }
+            Ok(Image::Total(value)) if !term.is_condition() => best = Evaluation::Number(value),
+            Ok(_) => {}
+            Err(_) => break,
+        }
+    }
+    // Exact algebra settles what enclosures cannot, such as `sqrt(2)^2`.
+    let goal = Goal::new(Vec::new(), &Term::truth(false)).with_findings(findings);
+    let exact = |condition: &Term| goal.algebra(meter, |algebra| algebra.truth(condition)).ok().flatten();
+    match exact(&term.defined()) {
+        Some(false) => (Evaluation::Undefined, true),
+        Some(true) if term.is_condition() => {
+            exact(term).map_or((best, false), |truth| (Evaluation::Truth(truth), true))
+        }
+        Some(true) => match super::symbolic::simplified(&goal, term, meter).as_ref().and_then(Term::as_number) {
+            Some(value) => (Evaluation::Number(Value::Exact(value.clone(), 256)), true),
+            None => (best, false),
+        },
+        None => (best, false),
+    }
+}
+
+/// A formula without variables, read with the problem's names. A number is enclosed to `digits` if that is possible.
+pub fn evaluate(
+    problem: &Problem,
+    formula: &str,
+    digits: usize,
+    source: &dyn EvidenceSource,
+) -> Result<Evaluation, BadInput> {
+    const MAX_LEVEL: u32 = 3;
+    let term = problem.formula(formula).map_err(BadInput::Formula)?;
+    if let Some(variable) = term.variables().first() {
+        let error = crate::formula::syntax::FormulaError::new(
+            format!("`{variable}` is a variable, and has no value here"),
+            &(0..formula.len()),
+        );
+        return Err(BadInput::Formula(error));
+    }
+    let meter = Meter::new(DEFAULT_BUDGET, None);
+    let goal = Goal::new(Vec::new(), &if term.is_condition() { term.clone() } else { term.has_sign(Signs::POSITIVE) });
+    let mut best = None;
+    for level in 0..=MAX_LEVEL {
+        let dossier = match Dossier::gather(&mut Search::new(problem), &goal, source, level, &meter) {
+            Ok(dossier) => dossier,
+            Err(NoEvidenceFound::BadInput(error)) => return Err(BadInput::Statement(error)),
+            Err(NoEvidenceFound::Unsupported(reason)) => return Ok(best.unwrap_or(Evaluation::Unknown(reason))),
+        };
+        let (evaluation, sharp) = evaluate_term(
+            &term,
+            if dossier.exhibits.is_empty() { digits } else { digits.min(9) },
+            &dossier.findings,
+            &meter,
+        );
+        if sharp || dossier.exhibits.is_empty() {
+            return Ok(evaluation);
+        }
+        best = Some(evaluation);
+    }
+    Ok(best.unwrap_or(Evaluation::Unknown("it could not be enclosed".into())))
+}
+
+/// The first comparison of the claim that fails at a witness of `argument`: its left side, relation and right side.
+/// The two are enclosed sharply enough to tell them apart, and the number is the digits that it takes to see that.
+pub fn sides(
+    problem: &Problem,
+    argument: &Argument,
+    witness: &[(String, Term)],
+) -> Option<(Value, &'static str, Value, usize)> {
+    const DIGITS: usize = 8;
+    let meter = Meter::new(DEFAULT_BUDGET / 10, None);
+    let examine = |known: Findings, exhibit| Some(Replay::new(problem, &meter).examine(exhibit, &known).ok()?.1);
+    let findings = argument.objects.iter().try_fold(Findings::default(), examine)?;
+    let (_, pairs) =
+        problem.claim().instance(&witness.iter().map(|(_, value)| value.clone()).collect::<Vec<_>>()).ok()?;
+    let number = |term: &Term, digits| match evaluate_term(&term.replace(&pairs), digits, &findings, &meter).0 {
+        Evaluation::Number(value) => Some(value),
+        _ => None,
+    };
+    let parts = problem.claim().conclusion.operands(&Op::And).into_iter().flat_map(|part| part.operands(&Op::Or));
+    let failing = parts
+        .into_iter()
+        .find(|part| evaluate_term(&part.replace(&pairs), DIGITS, &findings, &meter).0 == Evaluation::Truth(false))?;
+    let (left, signs, right) = failing.as_comparison()?;
+    let relation = crate::formula::relation_name(signs);
+    let mut shown = None;
+    for digits in [DIGITS, 12, 20, 40, 80] {
+        let (a, b) = (number(left, digits)?, number(right, digits)?);
+        let ends = |value: &Value| <[String; 2]>::from(value.interval().decimal_ends(digits));
+        let apart = a.minus(&b).possible_signs().zero || ends(&a).iter().all(|end| !ends(&b).contains(end));
+        shown = Some((a, relation, b, digits));
+        if apart {
+            break;
+        }
+    }
+    shown
+}
+
+/// The outcome of testing a claim at random points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sampled {
+    /// The points that met the hypotheses, and at which the claim was seen to be defined and true.
+    pub held: u64,
+    /// A point where it was not seen to be.
+    pub unsettled: Option<Vec<(String, f64)>>,
+}
+
+/// Tests the claim at `count` seeded points that meet the hypotheses, or at as many as are found.
+pub fn sample(
+    problem: &Problem,
+    count: u64,
+    seed: u64,
+    source: &dyn EvidenceSource,
+    deadline: Option<std::time::Instant>,
+) -> Sampled {
+    const ATTEMPTS_PER_POINT: u64 = 100;
+    let meter = Meter::new(DEFAULT_BUDGET.saturating_add(count.saturating_mul(100_000)), deadline);
+    let claim = problem.claim();
+    let goal = Goal::new(claim.hypotheses.clone(), &claim.conclusion.holds());
+    let dossier = Dossier::gather(&mut Search::new(problem), &goal, source, 1, &meter).unwrap_or_default();
+    let goal = goal.with_findings(&dossier.findings);
+    let mut sampled = Sampled { held: 0, unsettled: None };
+    let variables: Vec<Term> = claim.variables.iter().map(|variable| variable.term.clone()).collect();
+    let test = || {
+        let mut landscape = Landscape::new(&goal, variables, seed, &meter)?;
+        landscape.reach = landscape.reach.max(2000.0);
+        let mut gauge = landscape.gauge(std::slice::from_ref(goal.claim()));
+        for _ in 0..count.saturating_mul(ATTEMPTS_PER_POINT) {
+            let point = landscape.random_point(false, &meter)?;
+            if sampled.held == count {
+                break;
+            } else if landscape.admissible(&point, &meter)?.0 == Some(false) {
+                continue;
+            }
+            // Two sides that agree to hundreds of digits pass a test, though they prove nothing.
+            match gauge.first(&point, 2, &meter)? {
+                Some((_, signs)) if signs.positive && problem.sought().is_none() => sampled.held += 1,
+                _ => {
+                    sampled.unsettled =
+                        Some(claim.variables.iter().map(|variable| variable.name.clone()).zip(point).collect());
+                    break;
+                }
+            }
+        }
+        Ok::<(), crate::formula::Exhausted>(())
+    };
+    // A spent budget shows as fewer points than were asked for.
+    test().ok();
+    sampled
+}

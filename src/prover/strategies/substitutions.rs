@@ -1,0 +1,119 @@
+//! Changes of variable.
+
+use super::Task;
+use super::hypotheses::{eliminating, solved_for};
+use crate::formula::{Meter, Op, Term};
+use crate::kernel::{Proof, Rule, Side};
+use crate::number::{Binary, Signs, exact};
+use crate::prover::landscape::approx;
+use crate::prover::symbolic::size;
+
+/// Takes `definition` as a new variable `v`, in terms of which `old` is `inverse(v)`.
+fn changing(
+    task: &mut Task,
+    facts: Vec<Term>,
+    definition: Term,
+    old: &Term,
+    inverse: impl FnOnce(&Term) -> Term,
+    meter: &Meter,
+) -> Option<Proof> {
+    let (variable, goal, effort) = (task.search.new_variable(definition.is_integer()), task.goal, task.effort);
+    let rules = facts
+        .into_iter()
+        .map(Rule::Have)
+        .chain([Rule::Name { variable: variable.clone(), term: definition }])
+        .collect();
+    task.search.chain(goal, rules, effort, meter, |search, goal| {
+        eliminating(search, goal, old, &inverse(&variable), effort, meter)
+    })
+}
+
+/// Measures a variable from a bound that depends on the others, so that the hypothesis becomes a plain range.
+pub fn slack(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    let goal = task.goal;
+    task.gap(meter)?.numerator.atoms().iter().all(|atom| atom.is_variable() || atom.is_constant()).then_some(())?;
+    let mut candidates = Vec::new();
+    for x in goal.claim().variables() {
+        let solved = goal.assuming(&solved_for(task, &x, meter), goal.claim());
+        for side in [Side::Lower, Side::Upper] {
+            // The fewer other bounds the variable has, the fewer hypotheses are left tangled.
+            let tangled = solved.limitations(&x, side.opposite()).len();
+            let dependent = solved
+                .limitations(&x, side)
+                .into_iter()
+                .filter(|end| end.value.as_number().is_none() && size(&end.value) < 20);
+            candidates.extend(dependent.map(|end| (tangled, x.clone(), side, end)));
+        }
+    }
+    let (_, x, side, end) =
+        candidates.into_iter().min_by_key(|(tangled, _, side, _)| (*tangled, *side == Side::Upper))?;
+    let distance = super::directed(&(&x - &end.value), side.inwards());
+    let fact = distance.has_sign(if end.strict { Signs::POSITIVE } else { Signs::NON_NEGATIVE });
+    changing(task, vec![fact], distance, &x, |slack| &end.value + super::directed(slack, side.inwards()), meter)
+}
+
+/// If scaling all variables alike only scales the gap, takes the ratio of two of them as a variable.
+pub fn ratio(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    let gap = task.claim()?.gap;
+    let variables = gap.variables();
+    let is_positive = |x: &&Term| task.is_evident(&x.has_sign(Signs::POSITIVE), meter);
+    let unit = variables.iter().rev().find(is_positive).filter(|_| variables.iter().all(|x| !x.is_integer()))?;
+    let other = variables.iter().find(|x| *x != unit)?;
+    let doubled = gap.replace(&variables.iter().map(|x| (x.clone(), x * 2)).collect::<Vec<_>>());
+    let readings = task.survey.readings_at(&(doubled / &gap), &task.survey.points, meter).ok()?;
+    let factors: Vec<f64> =
+        readings.iter().filter(|reading| reading.is_some_and(|(range, _)| range.width() < 1e-8)).map(approx).collect();
+    (factors.len() > 3 && factors.iter().all(|factor| (factor - factors[0]).abs() < 1e-6)).then_some(())?;
+    let quotient = other / unit;
+    let bounds = [Signs::POSITIVE, Signs::NON_NEGATIVE, Signs::NEGATIVE, Signs::NON_POSITIVE]
+        .into_iter()
+        .flat_map(|signs| [0, 1].map(|bound| quotient.compare(signs, &bound.into())));
+    let facts = bounds.filter(|bound| task.is_evident(bound, meter)).collect();
+    changing(task, facts, quotient.clone(), other, |ratio| ratio * unit, meter)
+}
+
+/// Takes the arguments of the outermost functions as independent variables over their ranges.
+pub fn generalise(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    fn arguments(term: &Term, found: &mut Vec<Term>, depth: u32) {
+        match term.op() {
+            _ if term.is_constant() || depth > 12 => {}
+            Op::Unary(_) if term.args()[0].variables().len() > 1 && !found.contains(&term.args()[0]) => {
+                found.push(term.args()[0].clone())
+            }
+            Op::Compare(_) | Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Binary(Binary::Div | Binary::Pow) => {
+                term.args().iter().for_each(|arg| arguments(arg, found, depth + 1));
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    arguments(task.goal.claim(), &mut found, 0);
+    let stand_ins: Vec<_> = found.iter().map(|term| (term.clone(), Term::zero())).collect();
+    let left = task.goal.claim().replace(&stand_ins).variables().len();
+    (!found.is_empty() && left + found.len() <= task.goal.claim().variables().len())
+        .then(|| abstracting(task, &found, meter))?
+}
+
+/// Puts new variables in place of the terms, keeping only their ranges and the hypotheses about them.
+pub fn abstracting(task: &mut Task, terms: &[Term], meter: &Meter) -> Option<Proof> {
+    let (goal, effort) = (task.goal, task.effort);
+    let (mut rules, mut names) = (Vec::new(), Vec::new());
+    for term in terms {
+        let range = goal.range(term, meter).ok()?;
+        let bound = |edge: &Option<crate::formula::algebra::Edge>, side: Side| {
+            let edge = edge.as_ref().filter(|edge| exact::bits(&edge.value) < 300)?;
+            Some(
+                crate::kernel::Limitation { value: Term::number(edge.value.clone()), strict: edge.open }
+                    .respected_by(term, side),
+            )
+        };
+        let bounds = [bound(&range.lower, Side::Lower), bound(&range.upper, Side::Upper)].into_iter().flatten();
+        rules.extend(bounds.filter(|bound| !goal.hypotheses().contains(bound)).map(Rule::Have));
+        names.push(Rule::Name { variable: task.search.new_variable(term.is_integer()), term: term.clone() });
+    }
+    let count = names.len();
+    task.search.chain(goal, [rules, names].concat(), effort, meter, |search, goal| {
+        let total = goal.hypotheses().len();
+        search.by(goal, Rule::Forget((total.checked_sub(count)?..total).collect()), effort, meter)
+    })
+}
