@@ -1,8 +1,37 @@
 //! A symbolic-numeric verifier for the theorems and bounds in papers.
+//!
+//! A claim is proved, refuted with an exact witness, or left undecided. The search is never trusted: a small kernel
+//! checks each argument, and replays it later from a certificate.
+//!
+//! A [`Checker`] does what the command line does, and gives a [`Report`]:
+//!
+//! ```
+//! use lemmacheck::{Checker, Claim, Verdict};
+//!
+//! let report = Checker::new().prove(&Claim::new("x*(1 - x) <= 1/4").for_all("x in [0, 1]"));
+//! assert!(report.is_success(), "{report:#}");
+//!
+//! let report = Checker::new().prove(&Claim::new("x^2 > 0").for_all("x in [-1, 2]"));
+//! assert_eq!(report.results[0].verdict, Verdict::Refuted);
+//! assert_eq!(report.results[0].witness, Some(vec![("x".into(), "0".into())]));
+//! ```
+//!
+//! The items at the top level are the interface. The modules are the layers under it, each built on those before:
+//! `number`, `formula`, `analysis`, `kernel`, `prover`, `objects`, `spec`, `run`, `report` and `cli`.
 
 pub mod analysis;
+pub mod cli;
 pub mod formula;
 pub mod kernel;
 pub mod number;
 pub mod objects;
 pub mod prover;
+mod report;
+mod run;
+mod spec;
+
+pub use run::{
+    Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Progress, Report,
+    Sampling, Sides, Status, Undecided,
+};
+pub use spec::{Claim, InputError, Location, Verdict};

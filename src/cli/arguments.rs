@@ -1,0 +1,105 @@
+//! The commands and their options.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXIT_STATUS: &str = "Exit status: 0 all as expected; 1 an unexpected verdict; 2 bad input; 3 an unexpected \
+                           `undecided`; 4 an invalid certificate or an internal fault.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXIT_STATUS)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The form of standard output
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text, display_order = 100)]
+    pub format: Format,
+    /// The time limit for each check or certificate [default: none]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, display_order = 101)]
+    pub timeout: Option<Duration>,
+    /// The number of threads; verdicts do not depend on it [default: one for each core]
+    #[arg(long, short, global = true, value_name = "N", display_order = 102)]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Decide the checks in spec files or folders
+    Check {
+        /// Spec files, or folders to search for .toml files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Run only the check with exactly this name; may be repeated
+        #[arg(long, value_name = "NAME")]
+        only: Vec<String>,
+        /// Keep certificates in this folder, and reuse those that still replay
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Decide one claim, such as: prove 'x*(1 - x) <= 1/4' --for 'x in [0, 1]'
+    Prove(OneLiner),
+    /// Replay certificates, with no search and no spec
+    Verify {
+        /// Certificate files, or folders to search for .json files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Print the exact value of a constant formula, or an interval that contains it
+    Eval {
+        /// The spec whose definitions and objects the formula may use
+        spec: PathBuf,
+        /// A formula such as 'A.eig[2] - A.eig[1]'
+        #[arg(allow_hyphen_values = true)]
+        formula: String,
+        /// The significant digits to aim for
+        #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..=1000), value_name = "N")]
+        digits: u16,
+    },
+    /// Print a spec's statements as they are read, and its objects' quantities
+    Explain {
+        /// A spec file
+        spec: PathBuf,
+        /// Explain only the check with exactly this name; may be repeated
+        #[arg(long, value_name = "NAME")]
+        only: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct OneLiner {
+    /// A condition such as 'exp(x) >= 1 + x'
+    #[arg(allow_hyphen_values = true)]
+    pub claim: String,
+    /// A variable with its range, such as 'x in [0, 1]' or 'n in 1..'; may be repeated
+    #[arg(long = "for", value_name = "VARIABLE")]
+    pub vars: Vec<String>,
+    /// A hypothesis; may be repeated
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    pub assume: Vec<String>,
+    /// A definition, such as 'g(x) = 1 - x'; may be repeated
+    #[arg(long = "let", value_name = "DEFINITION")]
+    pub lets: Vec<String>,
+    /// Bracket the best constant: 'min C' or 'max C'
+    #[arg(long, value_name = "GOAL")]
+    pub find: Option<String>,
+    /// The base of log(x)
+    #[arg(long, value_name = "BASE", value_parser = ["e", "2", "10"])]
+    pub log: Option<String>,
+    /// Write the certificate to claim.json in this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}

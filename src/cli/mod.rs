@@ -1,0 +1,110 @@
+//! The command line. Results go to standard output, and errors and progress to standard error.
+
+mod arguments;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::report::{diagnostic, document, plain};
+use crate::run::{Checker, Failure, Report, Status};
+use crate::spec::{Claim, InputError};
+use arguments::{Arguments, Command, Format, OneLiner};
+
+/// What a command has to say.
+struct Output {
+    text: String,
+    failures: Vec<Failure>,
+    status: Status,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Arguments { command, format, timeout, jobs } = Arguments::parse();
+    let bar = progress_bar();
+    let shown = bar.clone();
+    let checker = Checker::new().on_progress(move |progress| {
+        shown.set_length(progress.total as u64);
+        shown.set_position(progress.done as u64);
+        shown.set_message(plain(progress.current));
+    });
+    let checker = jobs.into_iter().fold(timeout.into_iter().fold(checker, Checker::timeout), Checker::jobs);
+    let output = execute(command, checker, format);
+    bar.finish_and_clear();
+    ExitCode::from(print(output).exit_code())
+}
+
+fn execute(command: Command, checker: Checker, format: Format) -> Output {
+    match command {
+        Command::Check { paths, only, out } => {
+            let checker = out.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::out);
+            reported(checker.check(paths), format)
+        }
+        Command::Prove(OneLiner { claim, vars, assume, lets, find, log, out }) => {
+            let claim = vars.into_iter().fold(Claim::new(claim), Claim::for_all);
+            let claim = lets.into_iter().fold(assume.into_iter().fold(claim, Claim::assume), Claim::define);
+            let claim = log.into_iter().fold(find.into_iter().fold(claim, Claim::find), Claim::log_base);
+            reported(out.into_iter().fold(checker, Checker::out).prove(&claim), format)
+        }
+        Command::Verify { paths } => reported(checker.verify(paths), format),
+        Command::Eval { spec, formula, digits } => {
+            let evaluations = checker.eval(spec, &formula, digits.into());
+            let status = evaluations.iter().flatten().map(|evaluation| evaluation.status).max();
+            let output = listed(evaluations, format);
+            Output { status: status.unwrap_or(output.status), ..output }
+        }
+        Command::Explain { spec, only } => listed(
+            only.into_iter().fold(checker, Checker::only).explain(spec).map(|explanation| vec![explanation]),
+            format,
+        ),
+    }
+}
+
+fn reported(report: Report, format: Format) -> Output {
+    let text = match format {
+        Format::Json => report.to_json(),
+        Format::Text if report.results.is_empty() => String::new(),
+        Format::Text => report.to_string(),
+    };
+    Output { text, status: report.status(), failures: report.failures }
+}
+
+fn listed<T: Display + Serialize>(outcome: Result<Vec<T>, Failure>, format: Format) -> Output {
+    let (items, failures) = outcome.map_or_else(|failure| (Vec::new(), vec![failure]), |items| (items, Vec::new()));
+    let text = match format {
+        Format::Json => document(&items, &failures),
+        Format::Text => items.iter().map(T::to_string).collect(),
+    };
+    Output { text, status: failures.first().map_or(Status::AsExpected, Failure::status), failures }
+}
+
+/// Gives the final status. A reader that closes the pipe early has not changed it.
+fn print(Output { text, mut failures, mut status }: Output) -> Status {
+    let mut stdout = std::io::stdout().lock();
+    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        failures.push(InputError::new(format!("cannot write the output: {error}")).into());
+        status = status.max(Status::BadInput);
+    }
+    let mut stderr = std::io::stderr().lock();
+    let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    // If this fails, there is nowhere left to say so.
+    let _ = failures.iter().try_for_each(|failure| stderr.write_all(diagnostic(failure, colour).as_bytes()));
+    status
+}
+
+/// A bar that draws only if standard error is a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}").expect("a valid template");
+    let bar = ProgressBar::new(1).with_style(style);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(250));
+    }
+    bar
+}

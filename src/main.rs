@@ -1,0 +1,5 @@
+//! The `lemmacheck` command.
+
+fn main() -> std::process::ExitCode {
+    lemmacheck::cli::main()
+}

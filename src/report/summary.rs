@@ -1,0 +1,126 @@
+//! The text form of a report: a line for each check, the details that matter under it, and the totals.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{aligned, assignments, counted, heading, inspection, line, sweep};
+use crate::run::{Bracket, CheckResult, Report, Sides, Undecided};
+use crate::spec::Verdict;
+
+/// Details start under the verdict.
+const INDENT: usize = 7;
+
+/// The results, and a count of the failures. The alternate form, `{:#}`, lists the failures too.
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        for file in self.results.chunk_by(|a, b| a.file == b.file) {
+            if !file[0].file.is_empty() {
+                line(f, 0, &heading(&file[0].file, file[0].title.as_ref()))?;
+            }
+            // Each replayed certificate is shown with its own statement.
+            let checks: Vec<_> = file.chunk_by(|a, b| a.check == b.check && a.statement.is_none()).collect();
+            let headlines: Vec<_> = checks.iter().map(|cells| headline(cells)).collect();
+            for (cells, headline) in checks.iter().zip(aligned(&headlines)) {
+                line(f, 2, &headline)?;
+                let lines = match cells {
+                    [only] if only.cell.is_empty() || only.statement.is_some() => details(only),
+                    _ => sweep::details(cells),
+                };
+                lines.iter().try_for_each(|text| line(f, INDENT, text))?;
+            }
+            writeln!(f)?;
+        }
+        if f.alternate() {
+            self.failures.iter().try_for_each(|failure| line(f, 0, &format!("error: {failure}")))?;
+        }
+        line(f, 0, &totals(self))
+    }
+}
+
+fn headline(cells: &[CheckResult]) -> Vec<String> {
+    let first = &cells[0];
+    let unexpected = || cells.iter().filter(|cell| !cell.as_expected);
+    let mark = match unexpected().map(|cell| cell.verdict != Verdict::Undecided).max() {
+        None => "✓",
+        Some(false) => "?",
+        Some(true) => "✗",
+    };
+    let uniform = cells.iter().all(|cell| cell.verdict == first.verdict);
+    let mut remarks = Vec::new();
+    if cells.len() > 1 {
+        remarks.push(format!(
+            "{} cells{}",
+            cells.len(),
+            if uniform { String::new() } else { format!(": {}", tally(cells)) }
+        ));
+        remarks.extend(unexpected().next().map(|_| format!("{} not as expected", unexpected().count())));
+    } else {
+        remarks.extend(unexpected().map(expectation));
+    }
+    if cells.iter().all(|cell| cell.method == first.method) {
+        remarks.extend(first.method.iter().map(|method| format!("by {method}")));
+    }
+    let seconds: f64 = cells.iter().map(|cell| cell.seconds).sum();
+    if seconds >= 1.0 {
+        remarks.push(format!("{seconds:.1} s"));
+    }
+    let verdict = if uniform { first.verdict.name() } else { "mixed" };
+    let name = if first.file.is_empty() { String::new() } else { first.check.clone() };
+    vec![mark.into(), verdict.into(), name, first.reference.clone().unwrap_or_default(), remarks.join("; ")]
+}
+
+pub(super) fn expectation(result: &CheckResult) -> String {
+    format!("expected {}", result.expected.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or "))
+}
+
+pub(super) fn bracket(Bracket { goal, lower, upper }: &Bracket) -> String {
+    format!("{goal} in [{lower}, {upper}]")
+}
+
+pub(super) fn details(result: &CheckResult) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(result.statement.iter().flat_map(inspection::statement));
+    lines.extend(result.bracket.iter().map(bracket));
+    let point = result.witness.as_deref().filter(|point| !point.is_empty());
+    let preposition = if result.bracket.is_some() { "nearly tight at" } else { "at" };
+    lines.extend(point.map(|point| format!("{preposition} {}", assignments(point))));
+    if let Some(Sides { left, relation, right }) = &result.sides {
+        lines.push(format!("the claim needs {left} {relation} {right}"));
+    }
+    if let Some(sampling) = result.sampling {
+        lines.push(format!("held at {} random points (seed {}); this is not a proof", sampling.samples, sampling.seed));
+    }
+    if let Some(Undecided { reason, settled, stuck, advice }) = &result.undecided {
+        lines.push(format!("why: {reason}"));
+        lines.extend(settled.iter().map(|part| format!("settled: {part}")));
+        lines.extend(stuck.iter().map(|place| format!("stuck {place}")));
+        lines.extend(advice.iter().map(|advice| format!("try: {advice}")));
+    }
+    lines.extend(result.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines
+}
+
+/// `3 proved, 1 refuted`.
+fn tally(results: &[CheckResult]) -> String {
+    let counts =
+        Verdict::ALL.map(|verdict| (results.iter().filter(|result| result.verdict == verdict).count(), verdict));
+    let present = counts.iter().filter(|(count, _)| *count > 0);
+    present.map(|(count, verdict)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
+}
+
+fn totals(Report { results, failures }: &Report) -> String {
+    let mut sentences = Vec::new();
+    if results.iter().any(|result| result.statement.is_some()) {
+        sentences.push(format!("{} replayed: {}.", counted(results.len(), "certificate"), tally(results)));
+    } else if !results.is_empty() {
+        sentences.push(format!("{}: {}.", counted(results.len(), "verdict"), tally(results)));
+        match results.iter().filter(|result| !result.as_expected).count() {
+            0 if failures.is_empty() => sentences.push("All as expected.".into()),
+            0 => {}
+            count => sentences.push(format!("{count} not as expected.")),
+        }
+    }
+    if !failures.is_empty() {
+        sentences.push(format!("{}.", counted(failures.len(), "error")));
+    }
+    sentences.join(" ")
+}

@@ -1,0 +1,79 @@
+//! The cells of a sweep as a compact table.
+
+use super::{aligned, assignments, summary};
+use crate::run::CheckResult;
+
+const MAX_COLUMNS: usize = 10;
+const MAX_ROWS: usize = 30;
+const MAX_EXAMPLES: usize = 3;
+
+/// The table, and the details of a few cells: the unexpected ones, or else the first that has any.
+pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
+    let has_brackets = cells.iter().any(|cell| cell.bracket.is_some());
+    let mut lines = if cells.iter().all(|cell| label(cell) == label(&cells[0])) && !has_brackets {
+        vec![format!("for {}", extent(cells))]
+    } else {
+        aligned(&grid(cells).filter(|_| !has_brackets).unwrap_or_else(|| runs(cells)))
+    };
+    if lines.len() > MAX_ROWS + 2 {
+        let hidden = lines.drain(MAX_ROWS..).count();
+        lines.push(format!("... and {hidden} more rows; `--format json` lists every cell"));
+    }
+    let unexpected = cells.iter().filter(|cell| !cell.as_expected).take(MAX_EXAMPLES);
+    let mut examples: Vec<_> = unexpected.collect();
+    if examples.is_empty() {
+        examples.extend(cells.iter().find(|cell| cell.bracket.is_none() && !summary::details(cell).is_empty()));
+    }
+    if let Some(warned) = cells.iter().find(|cell| !cell.warnings.is_empty())
+        && examples.iter().all(|cell| cell.warnings.is_empty())
+    {
+        examples.push(warned);
+    }
+    for cell in examples {
+        let remark = if cell.as_expected { String::new() } else { format!(", {}", summary::expectation(cell)) };
+        lines.push(format!("{}: {}{remark}", assignments(&cell.cell), cell.verdict));
+        lines.extend(summary::details(cell).iter().map(|detail| format!("  {detail}")));
+    }
+    lines
+}
+
+fn label(cell: &CheckResult) -> String {
+    let outcome = cell.bracket.as_ref().map_or_else(|| cell.verdict.to_string(), summary::bracket);
+    if cell.as_expected { outcome } else { format!("{outcome} ✗") }
+}
+
+/// The values of all the names but the last, and of the last.
+fn position(cell: &CheckResult) -> (&[(String, String)], &[(String, String)]) {
+    cell.cell.split_at(cell.cell.len() - 1)
+}
+
+/// `d = 1 … 3, r = 0.5`, for consecutive cells.
+fn extent(cells: &[CheckResult]) -> String {
+    let ends = cells[0].cell.iter().zip(&cells[cells.len() - 1].cell);
+    let ranges =
+        ends.map(
+            |((name, first), (_, last))| {
+                if first == last { format!("{name} = {first}") } else { format!("{name} = {first} … {last}") }
+            },
+        );
+    ranges.collect::<Vec<_>>().join(", ")
+}
+
+/// A column for each value of the last name, if they are few and no cell is missing.
+fn grid(cells: &[CheckResult]) -> Option<Vec<Vec<String>>> {
+    let rows: Vec<_> = cells.chunk_by(|a, b| position(a).0 == position(b).0).collect();
+    let columns = |row: &[CheckResult]| row.iter().map(|cell| assignments(position(cell).1)).collect::<Vec<_>>();
+    let header = columns(rows[0]);
+    if header.len() > MAX_COLUMNS || rows.iter().any(|row| columns(row) != header) {
+        return None;
+    }
+    let body =
+        rows.iter().map(|row| [assignments(position(&row[0]).0)].into_iter().chain(row.iter().map(label)).collect());
+    Some([[vec![String::new()], header].concat()].into_iter().chain(body).collect())
+}
+
+/// A row for each stretch of the last name that has one outcome.
+fn runs(cells: &[CheckResult]) -> Vec<Vec<String>> {
+    let stretches = cells.chunk_by(|a, b| position(a).0 == position(b).0 && label(a) == label(b));
+    stretches.map(|stretch| vec![extent(stretch), label(&stretch[0])]).collect()
+}

@@ -1,0 +1,154 @@
+//! `eval` and `explain`: what a spec says, without verdicts.
+
+use serde::Serialize;
+
+use super::outcome::as_map;
+use super::{Checker, Failure, Status, judge, schedule};
+use crate::formula::syntax::{parse_binding, parse_definition, parse_formula};
+use crate::kernel::object::{Parameter, Quantity};
+use crate::kernel::{ObjectText, Statement};
+use crate::prover;
+use crate::spec::{Check, Expectation, InputError, Spec, Text};
+
+/// The value of a formula in one cell of a spec's sweep.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    #[serde(serialize_with = "as_map")]
+    pub cell: Vec<(String, String)>,
+    /// An exact number, an enclosure `[a, b]`, `true`, `false`, `undefined`, or `unknown` with the reason.
+    pub value: String,
+    /// `Unexpected` if the formula is undefined, and `Undecided` if its value is unknown.
+    #[serde(skip)]
+    pub status: Status,
+}
+
+/// A spec as it is read.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    pub file: String,
+    pub title: Option<String>,
+    pub objects: Vec<ExplainedObject>,
+    pub checks: Vec<ExplainedCheck>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ExplainedObject {
+    pub name: String,
+    pub keys: ObjectText,
+    /// How a formula writes each quantity, and what it means.
+    #[serde(serialize_with = "as_map")]
+    pub quantities: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ExplainedCheck {
+    pub name: String,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    pub note: Option<String>,
+    pub sweep: Vec<String>,
+    pub cells: usize,
+    /// The statement without its cell, with its formulas in their canonical spelling.
+    pub statement: Statement,
+    pub expect: String,
+}
+
+pub(super) fn eval(checker: &Checker, spec: &Spec, formula: &str, digits: usize) -> Result<Vec<Evaluation>, Failure> {
+    let (grid, formula) = (spec.grid(None)?, Text::standalone("formula", formula));
+    let evaluations = schedule::in_parallel(
+        checker,
+        grid.cell_count(),
+        |_| formula.value.clone(),
+        |number| {
+            let cell = grid.cell(number);
+            let (value, status) = match judge::evaluate(&spec.context(&formula, None, &cell), &formula, digits)? {
+                prover::Evaluation::Number(value) => (format!("{value:.digits$}"), Status::AsExpected),
+                prover::Evaluation::Truth(truth) => (truth.to_string(), Status::AsExpected),
+                prover::Evaluation::Undefined => ("undefined".into(), Status::Unexpected),
+                prover::Evaluation::Unknown(reason) => (format!("unknown: {reason}"), Status::Undecided),
+            };
+            Ok(Evaluation { cell: cell.values(), value, status })
+        },
+    );
+    evaluations.into_iter().collect()
+}
+
+pub(super) fn explain(checker: &Checker, spec: &Spec) -> Result<Explanation, Failure> {
+    let mut errors = checker.unmatched([spec].into_iter());
+    if checker.only.is_empty() {
+        errors.extend(schedule::broken_unused_parts(spec));
+    }
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error.into());
+    }
+    let selected = spec.checks.iter().filter(|check| checker.selects(&check.name));
+    let checks: Vec<_> = selected.map(|check| explain_check(spec, check)).collect::<Result<_, _>>()?;
+    let mut objects = Vec::new();
+    let cell = spec.grid(None)?.cell(0);
+    for (name, holder) in spec.objects(&cell) {
+        // An object is read in a check that uses it, if there is one, because that gives values to its parameters.
+        let holder = match checks.iter().find(|check| check.statement.objects.contains_key(name)) {
+            Some(user) => {
+                let check = spec.checks.iter().find(|check| check.name == user.name).expect("it was explained above");
+                spec.statement(check, &spec.grid(Some(check))?.cell(0))?
+            }
+            None if checker.only.is_empty() => holder,
+            None => continue,
+        };
+        let quantities = judge::parse(&holder)?.objects()[name].object.quantities();
+        objects.push(ExplainedObject {
+            name: name.into(),
+            keys: holder.statement.objects[name].clone(),
+            quantities: quantities
+                .iter()
+                .map(|quantity| (usage(name, quantity), quantity.description.into()))
+                .collect(),
+        });
+    }
+    Ok(Explanation { file: spec.path.display().to_string(), title: spec.title.clone(), objects, checks })
+}
+
+fn explain_check(spec: &Spec, check: &Check) -> Result<ExplainedCheck, InputError> {
+    let grid = spec.grid(Some(check))?;
+    let located = spec.statement(check, &grid.cell(0))?;
+    judge::parse(&located)?;
+    let mut statement = Statement { cell: Default::default(), ..located.statement };
+    statement.lets.iter_mut().for_each(|text| respell(text, parse_definition));
+    statement.vars.iter_mut().for_each(|text| respell(text, parse_binding));
+    statement.assume.iter_mut().chain([&mut statement.claim]).for_each(|text| respell(text, parse_formula));
+    Ok(ExplainedCheck {
+        name: check.name.clone(),
+        reference: check.reference.clone(),
+        note: check.note.clone(),
+        sweep: spec.sweep_texts(Some(check)).map(|text| text.value.clone()).collect(),
+        cells: grid.cell_count(),
+        statement,
+        expect: match &check.expect {
+            Expectation::OneOf(verdicts) => {
+                verdicts.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or ")
+            }
+            Expectation::ProvedIff(condition) => format!("proved iff {}", condition.value.trim()),
+        },
+    })
+}
+
+fn respell<T: ToString, E>(text: &mut String, parse: fn(&str) -> Result<T, E>) {
+    if let Ok(parsed) = parse(text) {
+        *text = parsed.to_string();
+    }
+}
+
+/// `A.det`, `A.eig[k]` or `E.gap(t)`.
+fn usage(object: &str, Quantity { name, arguments, .. }: &Quantity) -> String {
+    let list = |letters: &[&str]| letters.iter().cycle().take(arguments.len()).copied().collect::<Vec<_>>().join(", ");
+    match arguments[..] {
+        [] => format!("{object}.{name}"),
+        [Parameter::Index(_)] => format!("{object}.{name}[k]"),
+        [Parameter::Index(_), ..] => format!("{object}.{name}[{}]", list(&["i", "j", "k"])),
+        [Parameter::Real, ..] => format!("{object}.{name}({})", list(&["t", "u", "v"])),
+    }
+}

@@ -1,0 +1,279 @@
+//! One check in one cell: from its statement, through the search and the kernel, to its result and its certificate.
+
+use std::time::Instant;
+
+use dashu_base::Abs;
+
+use super::store::Slot;
+use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided};
+use crate::formula::Term;
+use crate::formula::syntax::{exact_decimal, parse_find};
+use crate::kernel::{self, Argument, Certificate, Meter, Problem, Rejection, Source, VerdictKind};
+use crate::number::{Rational, decimal};
+use crate::objects::{KINDS, Search};
+use crate::prover::{self, BadInput, Evaluation, Options, Outcome};
+use crate::spec::{Cell, Check, Expectation, InputError, Located, Spec, Text, Verdict};
+
+const SEED: u64 = 1;
+
+pub(super) struct Job<'a> {
+    pub checker: &'a Checker,
+    pub spec: &'a Spec,
+    pub check: &'a Check,
+    pub cell: Cell,
+}
+
+/// What is in a check's slot before the search.
+enum Earlier {
+    /// Nothing, or nothing that shows this statement.
+    Stale,
+    /// A certificate of this statement that there was no time to replay.
+    Unchecked,
+    Valid(Box<(Certificate, kernel::Verdict)>),
+}
+
+impl Job<'_> {
+    pub fn run(&self) -> Result<CheckResult, Failure> {
+        let (start, deadline) = (Instant::now(), self.checker.deadline());
+        let Job { spec, check, .. } = *self;
+        let located = spec.statement(check, &self.cell)?;
+        let problem = parse(&located)?;
+        let mut result = CheckResult {
+            title: spec.title.clone(),
+            expected: self.expected()?,
+            reference: check.reference.clone(),
+            note: check.note.clone(),
+            tags: check.tags.clone(),
+            ..CheckResult::new(spec.path.display().to_string(), check.name.clone(), self.cell.values())
+        };
+        let slot = self.checker.out.as_ref().map(|folder| Slot::new(folder, &spec.path, &check.name, &result.cell));
+        match slot.as_ref().map_or(Earlier::Stale, |slot| earlier(slot, &problem, deadline)) {
+            Earlier::Valid(valid) if self.is_sharp_enough(&valid.1) => {
+                let (certificate, verdict) = *valid;
+                result.record(&problem, &certificate.argument, &verdict);
+                result.warnings = self.warnings_again(&problem, &verdict, deadline);
+                self.keep(slot.as_ref(), certificate, true, &mut result)?;
+            }
+            earlier => match (self.search(&located, &problem, deadline, &mut result)?, &slot, earlier) {
+                (Some(certificate), ..) => self.keep(slot.as_ref(), certificate, false, &mut result)?,
+                (None, Some(slot), Earlier::Stale) => slot.remove()?,
+                (None, ..) => {}
+            },
+        }
+        result.as_expected = result.expected.contains(&result.verdict);
+        result.seconds = start.elapsed().as_secs_f64();
+        Ok(result)
+    }
+
+    fn expected(&self) -> Result<Vec<Verdict>, InputError> {
+        match &self.check.expect {
+            Expectation::OneOf(verdicts) => Ok(verdicts.clone()),
+            Expectation::ProvedIff(condition) => {
+                match evaluate(&self.spec.context(condition, Some(self.check), &self.cell), condition, 1)? {
+                    Evaluation::Truth(true) => Ok(vec![Verdict::Proved]),
+                    Evaluation::Truth(false) => Ok(vec![Verdict::Refuted, Verdict::Undefined]),
+                    Evaluation::Number(_) => {
+                        Err(condition.error("`proved iff` needs a condition, and this is a number"))
+                    }
+                    Evaluation::Undefined => {
+                        Err(condition.error("the condition of `proved iff` is undefined in a cell"))
+                    }
+                    Evaluation::Unknown(reason) => {
+                        Err(condition.error(format!("this condition cannot be decided: {reason}")))
+                    }
+                }
+            }
+        }
+    }
+
+    fn options(&self, deadline: Option<Instant>) -> Options {
+        let uses = self.check.uses.iter().map(|entry| {
+            let values = entry.substitution.iter().map(|(name, value)| (name.text.clone(), value.to_string()));
+            (self.spec.checks[entry.check].name.clone(), values.collect())
+        });
+        Options {
+            budget: self.check.budget,
+            deadline,
+            tolerance: self.check.tolerance.clone(),
+            invariants: self.check.invariants.iter().map(|text| text.value.clone()).collect(),
+            uses: uses.collect(),
+        }
+    }
+
+    /// Fills in the verdict, and gives its certificate if it has one.
+    fn search(
+        &self,
+        located: &Located,
+        problem: &Problem,
+        deadline: Option<Instant>,
+        result: &mut CheckResult,
+    ) -> Result<Option<Certificate>, Failure> {
+        let outcome = prover::decide(problem, &self.options(deadline), &Search).map_err(|error| match error {
+            BadInput::Statement(error) => located.locate(error),
+            BadInput::Invariant(index, error) => self.check.invariants[index].formula_error(error),
+            BadInput::Use(index, message) => self.check.uses[index].text.error(message),
+            BadInput::Formula(error) => self.check.claim.error(error.message),
+        })?;
+        let prover::Undecided { reason, settled, stuck, advice } = match outcome {
+            Outcome::Undecided(undecided) => undecided,
+            Outcome::Argued { argument, warnings } => {
+                match kernel::check(problem, &argument, &replay_meter(deadline)) {
+                    Ok(verdict) => {
+                        result.record(problem, &argument, &verdict);
+                        result.warnings = warnings;
+                        return Ok(Some(Certificate::new(
+                            Source::default(),
+                            located.statement.clone(),
+                            argument,
+                            &verdict,
+                        )));
+                    }
+                    Err(Rejection::Exhausted) => {
+                        let reason = "an argument was found, and the time ran out while the kernel checked it".into();
+                        prover::Undecided { reason, advice: vec!["raise `--timeout`".into()], ..Default::default() }
+                    }
+                    Err(rejection) => {
+                        return Err(self.fault(format!("the kernel rejected the search's argument: {rejection}")));
+                    }
+                }
+            }
+        };
+        let mut undecided = Undecided { reason, settled, stuck, advice };
+        if let Some(count) = self.check.samples {
+            let sampled = prover::sample(problem, count, SEED, &Search, self.checker.deadline());
+            match sampled.unsettled {
+                Some(point) => {
+                    let values: Vec<_> = point.iter().map(|(name, value)| format!("{name} = {value:?}")).collect();
+                    result.warnings.push(format!("the claim was not seen to hold at the sample {}", values.join(", ")));
+                }
+                None if sampled.held == 0 => result.warnings.push("no sample met the hypotheses".into()),
+                None => {
+                    (result.verdict, result.sampling) =
+                        (Verdict::Tested, Some(Sampling { samples: sampled.held, seed: SEED }));
+                }
+            }
+            undecided.advice.retain(|advice| !advice.contains("`samples`"));
+        }
+        result.undecided = Some(undecided);
+        Ok(None)
+    }
+
+    /// A certificate does not say whether the hypotheses can be met, so a point is looked for again.
+    fn warnings_again(&self, problem: &Problem, verdict: &kernel::Verdict, deadline: Option<Instant>) -> Vec<String> {
+        let mut ends = problem.claim().variables.iter().flat_map(|variable| variable.domain.terms());
+        let may_be_empty = !problem.statement().assume.is_empty() || !ends.all(Term::is_constant);
+        if verdict.kind() != VerdictKind::Proved
+            || !may_be_empty
+            || prover::sample(problem, 1, SEED, &Search, deadline).held > 0
+        {
+            return Vec::new();
+        }
+        match prover::decide(problem, &self.options(deadline), &Search) {
+            Ok(Outcome::Argued { warnings, .. }) => warnings,
+            _ => vec!["no point that meets the hypotheses was found in this run".into()],
+        }
+    }
+
+    /// Whether a bracket, if there is one, is within the tolerance. Around zero the width is absolute.
+    fn is_sharp_enough(&self, verdict: &kernel::Verdict) -> bool {
+        let tolerance = self.check.tolerance.clone().unwrap_or_else(|| Rational::from(10).pow(-6));
+        verdict.bracket().is_none_or(|(lower, upper)| {
+            let has_zero = *lower <= Rational::ZERO && Rational::ZERO <= *upper;
+            upper - lower
+                <= tolerance * if has_zero { Rational::ONE } else { lower.clone().abs().max(upper.clone().abs()) }
+        })
+    }
+
+    /// Writes the certificate to its slot, unless it is there already with the right source.
+    fn keep(
+        &self,
+        slot: Option<&Slot>,
+        certificate: Certificate,
+        is_there: bool,
+        result: &mut CheckResult,
+    ) -> Result<(), Failure> {
+        let Some(slot) = slot else { return Ok(()) };
+        let source = Source {
+            file: slot.source.clone(),
+            check: self.check.name.clone(),
+            reference: self.check.reference.clone(),
+        };
+        if !is_there || certificate.source != source {
+            slot.write(
+                &Certificate { source, ..certificate }.to_json().map_err(|error| self.fault(error.to_string()))?,
+            )?;
+        }
+        result.certificate = Some(slot.path.display().to_string());
+        Ok(())
+    }
+
+    fn fault(&self, message: String) -> Failure {
+        Failure::Fault { place: self.check.name.clone(), message }
+    }
+}
+
+fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier {
+    let certificate = slot.read().and_then(|text| Certificate::from_json(&text).ok());
+    let Some(certificate) = certificate.filter(|certificate| certificate.statement == *problem.statement()) else {
+        return Earlier::Stale;
+    };
+    match certificate.replay(KINDS, &replay_meter(deadline)) {
+        Ok(verdict) => Earlier::Valid((certificate, verdict).into()),
+        Err(Rejection::Exhausted) => Earlier::Unchecked,
+        Err(Rejection::Invalid(_)) => Earlier::Stale,
+    }
+}
+
+pub(super) fn parse(located: &Located) -> Result<Problem, InputError> {
+    Problem::parse(&located.statement, KINDS).map_err(|error| located.locate(error))
+}
+
+/// The value of a constant formula, read with the names of `context`.
+pub(super) fn evaluate(context: &Located, formula: &Text, digits: usize) -> Result<Evaluation, InputError> {
+    prover::evaluate(&parse(context)?, &formula.value, digits, &Search).map_err(|error| match error {
+        BadInput::Statement(error) => context.locate(error),
+        BadInput::Formula(error) | BadInput::Invariant(_, error) => formula.formula_error(error),
+        BadInput::Use(_, message) => formula.error(message),
+    })
+}
+
+/// The same bound for `check` and `verify`, so that whatever is written replays.
+pub(super) fn replay_meter(deadline: Option<Instant>) -> Meter {
+    Meter::new(100 * prover::DEFAULT_BUDGET, deadline)
+}
+
+impl CheckResult {
+    /// Takes over what the kernel accepted.
+    pub(super) fn record(&mut self, problem: &Problem, argument: &Argument, verdict: &kernel::Verdict) {
+        self.verdict = match verdict.kind() {
+            VerdictKind::Proved => Verdict::Proved,
+            VerdictKind::Refuted => Verdict::Refuted,
+            VerdictKind::Undefined => Verdict::Undefined,
+            VerdictKind::Vacuous => Verdict::Vacuous,
+        };
+        self.witness = verdict
+            .witness()
+            .map(|point| point.iter().map(|(name, value)| (name.clone(), value.to_string())).collect());
+        let counterexample = verdict.witness().filter(|_| self.verdict == Verdict::Refuted);
+        self.sides = counterexample.and_then(|point| prover::sides(problem, argument, point)).map(
+            |(left, relation, right, digits)| Sides {
+                left: format!("{left:.digits$}"),
+                relation: relation.into(),
+                right: format!("{right:.digits$}"),
+            },
+        );
+        let goal = problem.statement().find.as_deref().and_then(|text| parse_find(text).ok());
+        self.bracket = verdict.bracket().zip(goal).map(|((lower, upper), goal)| Bracket {
+            goal: goal.to_string(),
+            lower: outward_decimal(lower, decimal::round_down),
+            upper: outward_decimal(upper, decimal::round_up),
+        });
+        self.method = Some(verdict.methods().join(", ")).filter(|methods| !methods.is_empty());
+        self.theorems = verdict.theorems().into_iter().map(String::from).collect();
+    }
+}
+
+fn outward_decimal(end: &Rational, round: fn(&Rational, usize) -> Rational) -> String {
+    const DIGITS: usize = 20;
+    exact_decimal(&round(end, DIGITS)).expect("a rounded number is a decimal")
+}

@@ -1,0 +1,144 @@
+//! Runs checks: finds the files, shares the work among threads, and keeps the certificates.
+
+mod files;
+mod inspect;
+mod judge;
+mod outcome;
+mod schedule;
+mod store;
+mod verify;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
+pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
+
+use crate::spec::{Claim, InputError, Spec};
+
+/// Formulas are deep trees, and the code that walks them is recursive. Only the pages in use cost memory.
+const STACK_SIZE: usize = 512 << 20;
+
+/// The way in for Rust code: some settings, and one method for each command.
+///
+/// Every method does its work on threads of its own and does not panic; what goes wrong is a [`Failure`].
+#[derive(Clone, Default)]
+pub struct Checker {
+    only: Vec<String>,
+    out: Option<PathBuf>,
+    timeout: Option<Duration>,
+    jobs: Option<NonZeroUsize>,
+    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+/// How far a run has come, as a check or a certificate is taken up.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// How many are finished.
+    pub done: usize,
+    /// How many there are, counting each cell of a sweep.
+    pub total: usize,
+    /// The name of the one that is starting.
+    pub current: &'a str,
+}
+
+impl Checker {
+    /// Runs every check on all the cores, with no time limit, and writes nothing.
+    pub fn new() -> Self {
+        Checker::default()
+    }
+
+    /// Runs only the check with exactly this name. Call it again to add more.
+    pub fn only(mut self, name: impl Into<String>) -> Self {
+        self.only.push(name.into());
+        self
+    }
+
+    /// Keeps certificates in this folder. One that still replays for the same statement is used without a search.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Checker { out: Some(folder.into()), ..self }
+    }
+
+    /// Limits the time for each check or certificate.
+    pub fn timeout(self, limit: Duration) -> Self {
+        Checker { timeout: Some(limit), ..self }
+    }
+
+    /// Sets the number of threads. Verdicts do not depend on it.
+    pub fn jobs(self, threads: NonZeroUsize) -> Self {
+        Checker { jobs: Some(threads), ..self }
+    }
+
+    /// Calls `observer` as the work goes on, from any thread.
+    pub fn on_progress(self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Checker { progress: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Decides the checks in spec files, and in the `.toml` files under folders.
+    pub fn check(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Report {
+        let files = files::find(paths, "toml");
+        self.reporting(|| schedule::check(self, files.into_iter().map(|file| Spec::load(file?)).collect()))
+    }
+
+    /// Decides the checks in the text of a spec. `name` stands for its path.
+    pub fn check_text(&self, name: &str, toml: &str) -> Report {
+        self.reporting(|| schedule::check(self, vec![Spec::parse(name, toml)]))
+    }
+
+    /// Decides one claim.
+    pub fn prove(&self, claim: &Claim) -> Report {
+        self.reporting(|| schedule::check(self, vec![claim.to_spec()]))
+    }
+
+    /// Replays certificate files, and the `.json` files under folders. There is no search.
+    pub fn verify(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Report {
+        let files = files::find(paths, "json");
+        self.reporting(|| verify::verify(self, files))
+    }
+
+    /// Encloses a constant formula to about `digits` significant digits, once for each cell of the spec's sweep. The
+    /// formula may use the spec's definitions and objects.
+    pub fn eval(&self, spec: impl AsRef<Path>, formula: &str, digits: usize) -> Result<Vec<Evaluation>, Failure> {
+        let path = spec.as_ref();
+        self.in_pool(|| inspect::eval(self, &Spec::load(path)?, formula, digits.max(1)))
+    }
+
+    /// Reads a spec and says what it states, without deciding anything.
+    pub fn explain(&self, spec: impl AsRef<Path>) -> Result<Explanation, Failure> {
+        let path = spec.as_ref();
+        self.in_pool(|| inspect::explain(self, &Spec::load(path)?))
+    }
+
+    fn reporting(&self, work: impl FnOnce() -> Report + Send) -> Report {
+        self.in_pool(|| Ok(work())).unwrap_or_else(|failure| Report { results: Vec::new(), failures: vec![failure] })
+    }
+
+    fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
+        let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE);
+        let pool = builder.num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build().map_err(|error| {
+            InputError::new(format!("cannot start the threads: {error}")).with_help("try fewer with `--jobs`")
+        })?;
+        pool.install(|| schedule::catching("the run", work))
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        Instant::now().checked_add(self.timeout?)
+    }
+
+    fn selects(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+
+    /// An error for each name in `only` that is no check's.
+    fn unmatched<'a>(&self, specs: impl Iterator<Item = &'a Spec>) -> Vec<InputError> {
+        let names: Vec<_> = specs.flat_map(Spec::check_names).collect();
+        let missing = self.only.iter().filter(|only| !names.contains(&only.as_str()));
+        let errors = missing.map(|name| {
+            InputError::new(format!("there is no check called `{name}`"))
+                .with_help(crate::spec::suggestion(name, names.iter().copied()))
+        });
+        errors.collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! The folder of certificates: `DIR/path/of/spec/check@cell.json`.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::spec::InputError;
+
+/// The file that belongs to one check in one cell.
+pub(super) struct Slot {
+    pub path: PathBuf,
+    /// How the certificate names its spec: from the working folder if it is inside, with forward slashes.
+    pub source: String,
+}
+
+impl Slot {
+    pub fn new(folder: &Path, spec: &Path, check: &str, cell: &[(String, String)]) -> Slot {
+        let (source, mut path) = (source_name(spec), folder.to_owned());
+        match source.strip_suffix(".toml") {
+            Some(stem) if Path::new(stem).is_relative() => path.extend(stem.split('/').map(|part| segment(part, part))),
+            _ if source.is_empty() => {}
+            _ => path.push(segment(&spec.file_stem().unwrap_or_default().to_string_lossy(), &format!("/{source}"))),
+        }
+        let mut name = segment(check, check);
+        if !cell.is_empty() {
+            let values = cell.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",");
+            name = format!("{name}@{}", segment(&values, &values));
+        }
+        Slot { path: path.join(name + ".json"), source }
+    }
+
+    /// What the file holds, if it can be read.
+    pub fn read(&self) -> Option<String> {
+        std::fs::read_to_string(&self.path).ok()
+    }
+
+    /// Replaces the file in one step, so that no reader and no crash meets half of it.
+    pub fn write(&self, text: &str) -> Result<(), InputError> {
+        let folder = self.path.parent().unwrap_or(Path::new("."));
+        let write = || {
+            std::fs::create_dir_all(folder)?;
+            // The file is opened here so that it gets ordinary permissions, not those of a private one.
+            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+            draft.write_all(text.as_bytes())?;
+            draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
+        };
+        write().map_err(|error| InputError::io("write", &self.path, &error))
+    }
+
+    pub fn remove(&self) -> Result<(), InputError> {
+        match std::fs::remove_file(&self.path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(InputError::io("remove", &self.path, &error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn source_name(spec: &Path) -> String {
+    let full = spec.canonicalize().unwrap_or_else(|_| spec.into());
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    full.strip_prefix(here).unwrap_or(&full).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A part of a path that every file system takes, and that differs, even ignoring case, for each `identity`. It is
+/// `label` itself if that is plain, and otherwise a likeness of it with a hash.
+fn segment(label: &str, identity: &str) -> String {
+    const LONGEST: usize = 80;
+    let is_plain = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-' | '.' | '=' | ',');
+    let likeness: String =
+        label.chars().take(LONGEST).map(|c| if is_plain(c.to_ascii_lowercase()) { c } else { '_' }).collect();
+    let likeness = likeness.trim_matches('.');
+    let before_dot = likeness.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_windows_device = matches!(
+        before_dot.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    if likeness == identity && !identity.is_empty() && identity.chars().all(is_plain) && !is_windows_device {
+        return identity.into();
+    }
+    // FNV-1a, which unlike the standard hasher is the same in every release.
+    let hash = identity
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{}{likeness}~{:012x}", if is_windows_device { "_" } else { "" }, hash & 0xffff_ffff_ffff)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::path::Component;
+
+    use super::*;
+
+    #[test]
+    fn plain_names_are_kept() {
+        let slot = Slot::new("out".as_ref(), "specs/a.toml".as_ref(), "rate", &[("d".into(), "0.5".into())]);
+        assert_eq!(slot.path, Path::new("out/specs/a/rate@d=0.5.json"));
+        assert_eq!(slot.source, "specs/a.toml");
+    }
+
+    #[test]
+    fn awkward_names_stay_inside_the_folder_and_apart() {
+        let long = "x".repeat(300);
+        let names =
+            ["a", "A", "a/b", "a_b", "a@d=1", "..", "../../up", "", ".", "nul", "NUL.x", "λ", "μ", &long, &long[1..]];
+        let cells = [
+            vec![],
+            vec![("d".into(), "1".into())],
+            vec![("d".into(), "1/2".into())],
+            vec![("d".into(), "1*2".into())],
+        ];
+        let mut seen = HashSet::new();
+        for spec in ["s.toml", "S.toml", "s", "../s.toml", "/s.toml", "/t/s.toml", ""] {
+            for (name, cell) in names.iter().flat_map(|name| cells.iter().map(move |cell| (name, cell))) {
+                let path = Slot::new("out".as_ref(), spec.as_ref(), name, cell).path;
+                let is_ordinary = |part: Component| {
+                    let part = part.as_os_str().to_str().unwrap();
+                    part.len() < 255 && !part.starts_with(['.', '/']) && !part.to_lowercase().starts_with("nul")
+                };
+                assert!(path.starts_with("out") && path.components().all(is_ordinary), "{path:?}");
+                assert!(seen.insert(path.to_str().unwrap().to_lowercase()), "{path:?}");
+            }
+        }
+    }
+}

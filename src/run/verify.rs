@@ -1,0 +1,46 @@
+//! Replays certificates.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::judge::replay_meter;
+use super::schedule::in_parallel;
+use super::{CheckResult, Checker, Failure, Report};
+use crate::kernel::{Certificate, Problem, Source};
+use crate::objects::KINDS;
+use crate::spec::InputError;
+
+pub(super) fn verify(checker: &Checker, files: Vec<Result<PathBuf, InputError>>) -> Report {
+    if files.is_empty() {
+        let help = "`lemmacheck check SPEC --out DIR` writes them, as .json files";
+        return Report::collect([Err(InputError::new("there are no certificates").with_help(help).into())]);
+    }
+    let name = |number: usize| files[number].as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    Report::collect(in_parallel(checker, files.len(), name, |number| replay(checker, &files[number].clone()?)))
+}
+
+fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {
+    let start = Instant::now();
+    let invalid = |reason: &dyn ToString| Failure::InvalidCertificate { path: path.into(), reason: reason.to_string() };
+    let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData => invalid(&error),
+        _ => InputError::io("read", path, &error).into(),
+    })?;
+    let certificate =
+        Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(&rejection))?;
+    let verdict =
+        certificate.replay(KINDS, &replay_meter(checker.deadline())).map_err(|rejection| invalid(&rejection))?;
+    let Certificate { source: Source { file, check, reference }, statement, argument, .. } = certificate;
+    let mut result = CheckResult::new(file, check, statement.cell.clone().into_iter().collect());
+    result.record(&Problem::parse(&statement, KINDS).map_err(|error| invalid(&error))?, &argument, &verdict);
+    Ok(CheckResult {
+        expected: vec![result.verdict],
+        as_expected: true,
+        reference,
+        certificate: Some(path.display().to_string()),
+        statement: Some(statement),
+        seconds: start.elapsed().as_secs_f64(),
+        ..result
+    })
+}

@@ -1,0 +1,145 @@
+//! Statements, put together from a check, a cell and the shared parts that they need.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::mentions::Mentions;
+use super::{Cell, Check, InputError, Let, Spec, Text};
+use crate::formula::syntax::{FormulaError, RangeSyntax, parse_binding, parse_find};
+use crate::kernel::{Field, Lemma, Place, Statement, StatementError};
+
+const TRIVIAL: &str = "0 == 0";
+
+/// A statement, and where each of its texts was written.
+pub(crate) struct Located {
+    pub statement: Statement,
+    texts: HashMap<Place, Text>,
+}
+
+impl Located {
+    pub fn locate(&self, StatementError { place, message, span, help }: StatementError) -> InputError {
+        match (self.texts.get(&place), span) {
+            (Some(text), Some(span)) => text.formula_error(FormulaError { message, span, help }),
+            (Some(text), None) => InputError { help, ..text.error(message) },
+            (None, _) => InputError { help, ..self.texts[&Place::Claim].error(message) },
+        }
+    }
+
+    fn put(&mut self, place: Place, text: &Text) -> String {
+        self.texts.insert(place, text.clone());
+        text.value.clone()
+    }
+
+    fn put_all<'a>(&mut self, place: fn(usize) -> Place, texts: impl IntoIterator<Item = &'a Text>) -> Vec<String> {
+        texts.into_iter().enumerate().map(|(index, text)| self.put(place(index), text)).collect()
+    }
+}
+
+impl Spec {
+    /// What `check` says in `cell`, with its lemmas.
+    pub(crate) fn statement(&self, check: &Check, cell: &Cell) -> Result<Located, InputError> {
+        let mut located = self.assemble(check, cell, &[], Mentions::default());
+        let shared_cell = Cell(cell.0[..self.sweep.len()].to_vec());
+        for (index, lemma) in self.lemmas(check)?.into_iter().enumerate() {
+            let vars = [self.sweep_as_vars(lemma)?, lemma.vars.clone()].concat();
+            let inner = self.assemble(&Check { vars, ..lemma.clone() }, &shared_cell, &[], Mentions::default());
+            located
+                .texts
+                .extend(inner.texts.into_iter().map(|(place, text)| (Place::Lemma(index, place.into()), text)));
+            located.statement.lemmas.push(Lemma { name: lemma.name.clone(), statement: inner.statement });
+        }
+        Ok(located)
+    }
+
+    /// A trivial statement without variables that holds what `formula` needs, also from the `let` entries of `check`.
+    pub(crate) fn context(&self, formula: &Text, check: Option<&Check>, cell: &Cell) -> Located {
+        let mut mentions = Mentions::default();
+        mentions.add_text(&formula.value);
+        let lets = check.map_or(&[][..], |check| &check.lets);
+        self.assemble(&Check::new(String::new(), formula.derived(TRIVIAL.into())), cell, lets, mentions)
+    }
+
+    /// For each shared definition and object that no check needs, a trivial statement that holds it, so that it is
+    /// read all the same. The variables of all the checks are in scope.
+    pub(crate) fn unused_parts(&self, cell: &Cell) -> Vec<Located> {
+        let mut used = Mentions::default();
+        self.checks.iter().for_each(|check| self.mention(check, &[], &mut used));
+        let lets = self.lets.iter().map(|entry| (&entry.definition.name.text, &entry.text));
+        let objects = self.objects.iter().map(|object| (&object.name, &object.texts[0].1));
+        let unused: BTreeMap<_, _> = lets.chain(objects).filter(|(name, _)| !used.contains(name)).collect();
+        unused.into_iter().map(|(name, text)| self.holder(name, text, cell)).collect()
+    }
+
+    /// Each object's name, with a trivial statement that holds it.
+    pub(crate) fn objects(&self, cell: &Cell) -> impl Iterator<Item = (&str, Located)> {
+        self.objects.iter().map(|object| (object.name.as_str(), self.holder(&object.name, &object.texts[0].1, cell)))
+    }
+
+    fn holder(&self, name: &str, text: &Text, cell: &Cell) -> Located {
+        let mut holder = Check::new(String::new(), text.derived(TRIVIAL.into()));
+        let mut mentions = Mentions::default();
+        mentions.add_name(name);
+        self.mention(&holder, &[], &mut mentions);
+        let needed = self.variables().into_iter().filter(|(name, _)| mentions.contains(name));
+        holder.vars = needed.map(|(name, range)| text.derived(format!("{name} in {range}"))).collect();
+        self.assemble(&holder, cell, &[], mentions)
+    }
+
+    /// Every name that some check binds or some object takes as a parameter, with `R` or `Z`.
+    fn variables(&self) -> BTreeMap<String, &'static str> {
+        let mut variables = BTreeMap::new();
+        for field in self.objects.iter().filter_map(|object| object.keys.get("params")) {
+            let fields = if let Field::List(fields) = field { fields } else { std::slice::from_ref(field) };
+            let names = fields.iter().filter_map(|field| if let Field::Text(name) = field { Some(name) } else { None });
+            variables.extend(names.map(|name| (name.clone(), "R")));
+        }
+        for check in &self.checks {
+            let find = check.find.iter().filter_map(|text| parse_find(&text.value).ok());
+            variables.extend(find.map(|find| (find.name.text, "R")));
+            for binding in check.vars.iter().chain(&check.sweep).filter_map(|text| parse_binding(&text.value).ok()) {
+                let integer = matches!(binding.range, RangeSyntax::Integers { .. });
+                variables.insert(binding.name.text, if integer { "Z" } else { "R" });
+            }
+        }
+        let swept =
+            self.sweep.iter().filter_map(|text| parse_binding(&text.value).ok()).map(|binding| binding.name.text);
+        for name in swept.chain(self.lets.iter().map(|entry| entry.definition.name.text.clone())) {
+            variables.remove(&name);
+        }
+        variables
+    }
+
+    /// Adds all that `check` needs. Hints count, so that the definitions they mention can be read.
+    fn mention(&self, check: &Check, optional_lets: &[Let], mentions: &mut Mentions) {
+        let texts = [&check.claim].into_iter().chain(&check.vars).chain(&check.assume).chain(&check.invariants);
+        texts.for_each(|text| mentions.add_text(&text.value));
+        check.lets.iter().for_each(|entry| mentions.add_definition(&entry.definition));
+        let hints = check.uses.iter().flat_map(|entry| &entry.substitution);
+        hints.for_each(|(_, value)| mentions.add(value, &mut Vec::new()));
+        mentions.close(self.lets.iter().chain(optional_lets).collect(), &self.objects);
+    }
+
+    fn assemble(&self, check: &Check, cell: &Cell, optional_lets: &[Let], mut mentions: Mentions) -> Located {
+        self.mention(check, optional_lets, &mut mentions);
+        let mut located = Located { statement: Statement::default(), texts: HashMap::new() };
+        let shared =
+            self.lets.iter().chain(optional_lets).filter(|entry| mentions.contains(&entry.definition.name.text));
+        let objects: Vec<_> = self.objects.iter().filter(|object| mentions.contains(&object.name)).collect();
+        located.texts.extend(objects.iter().flat_map(|object| object.texts.iter().cloned()));
+        located.statement = Statement {
+            log: self.log.filter(|_| mentions.contains("log")),
+            cell: cell
+                .0
+                .iter()
+                .map(|(name, text)| (name.clone(), located.put(Place::Cell(name.clone()), text)))
+                .collect(),
+            objects: objects.iter().map(|object| (object.name.clone(), object.keys.clone())).collect(),
+            lets: located.put_all(Place::Let, shared.chain(&check.lets).map(|entry| &entry.text)),
+            vars: located.put_all(Place::Var, &check.vars),
+            assume: located.put_all(Place::Assume, &check.assume),
+            claim: located.put(Place::Claim, &check.claim),
+            find: check.find.as_ref().map(|text| located.put(Place::Find, text)),
+            lemmas: Vec::new(),
+        };
+        located
+    }
+}

@@ -1,0 +1,85 @@
+//! Verdicts, and which of them a check expects.
+
+use std::fmt;
+
+use super::value::Entry;
+use super::{InputError, Text, suggestion};
+use crate::formula::syntax::parse_formula;
+
+/// What became of a claim. Only the kernel gives the first four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The claim is defined and true at every point that meets the hypotheses.
+    Proved,
+    /// It is defined and false at some such point.
+    Refuted,
+    /// It has no value at some such point.
+    Undefined,
+    /// The hypotheses contradict each other.
+    Vacuous,
+    /// It held on samples. This is not a proof.
+    Tested,
+    /// The search gave up.
+    Undecided,
+}
+
+impl Verdict {
+    pub(crate) const ALL: [Verdict; 6] =
+        [Verdict::Proved, Verdict::Refuted, Verdict::Undefined, Verdict::Vacuous, Verdict::Tested, Verdict::Undecided];
+
+    /// The word for it in specs and reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Proved => "proved",
+            Verdict::Refuted => "refuted",
+            Verdict::Undefined => "undefined",
+            Verdict::Vacuous => "vacuous",
+            Verdict::Tested => "tested",
+            Verdict::Undecided => "undecided",
+        }
+    }
+
+    fn read(text: Text) -> Result<Verdict, InputError> {
+        Verdict::ALL.into_iter().find(|verdict| verdict.name() == text.value.trim()).ok_or_else(|| {
+            let help = if text.value.contains(" if") {
+                "write `proved iff CONDITION`, alone and not in a list".into()
+            } else {
+                suggestion(&text.value, Verdict::ALL.map(Verdict::name))
+            };
+            text.error(format!("`{}` is not a verdict", text.value)).with_help(help)
+        })
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expectation {
+    OneOf(Vec<Verdict>),
+    /// `proved` in the cells that meet the condition, and `refuted` or `undefined` in the others.
+    ProvedIff(Text),
+}
+
+impl Expectation {
+    pub(super) fn read(entry: &Entry) -> Result<Expectation, InputError> {
+        if entry.list().is_none() {
+            let text = entry.formula()?;
+            let after =
+                text.value.trim_start().strip_prefix("proved").and_then(|rest| rest.trim_start().strip_prefix("iff"));
+            if let Some(after) = after.filter(|after| !after.starts_with(char::is_alphanumeric)) {
+                let condition = text.with_prefix("", text.value.len() - after.len());
+                condition.parse(parse_formula)?;
+                return Ok(Expectation::ProvedIff(condition));
+            }
+        }
+        match entry.each(|item| Verdict::read(item.text()?))? {
+            verdicts if verdicts.is_empty() => Err(entry.location.error("`expect` lists no verdict")),
+            verdicts => Ok(Expectation::OneOf(verdicts)),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Specs: TOML files of checks, and the statements that they expand to.
+//!
+//! Every text remembers where it was written, so that an error in a statement is shown in the user's own file.
+
+mod assemble;
+mod claim;
+mod expect;
+mod lemmas;
+mod mentions;
+mod read;
+mod source;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use assemble::Located;
+pub use claim::Claim;
+pub(crate) use expect::Expectation;
+pub use expect::Verdict;
+pub(crate) use lemmas::Use;
+pub(crate) use source::Text;
+pub use source::{InputError, Location};
+pub(crate) use sweep::{Cell, Grid};
+
+use crate::formula::syntax::Definition;
+use crate::kernel::{LogBase, ObjectText, Place};
+use crate::number::Rational;
+
+/// A file of checks, with the definitions and objects that they share.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spec {
+    pub path: PathBuf,
+    pub title: Option<String>,
+    log: Option<LogBase>,
+    lets: Vec<Let>,
+    sweep: Vec<Text>,
+    objects: Vec<Object>,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Debug)]
+struct Let {
+    text: Text,
+    definition: Definition,
+}
+
+#[derive(Clone, Debug)]
+struct Object {
+    name: String,
+    keys: ObjectText,
+    /// Where its name, its keys and their values are written.
+    texts: Vec<(Place, Text)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Check {
+    pub name: String,
+    pub reference: Option<String>,
+    pub note: Option<String>,
+    pub tags: Vec<String>,
+    sweep: Vec<Text>,
+    lets: Vec<Let>,
+    vars: Vec<Text>,
+    assume: Vec<Text>,
+    pub claim: Text,
+    find: Option<Text>,
+    pub expect: Expectation,
+    pub uses: Vec<Use>,
+    pub invariants: Vec<Text>,
+    pub samples: Option<u64>,
+    pub budget: Option<u64>,
+    pub tolerance: Option<Rational>,
+}
+
+impl Spec {
+    /// Reads a spec from a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Spec, InputError> {
+        let path = path.as_ref();
+        let text = std::fs::read_to_string(path).map_err(|error| InputError::io("read", path, &error))?;
+        Spec::parse(path, &text)
+    }
+
+    /// Reads a spec from its text. `path` names it in results, errors and certificates.
+    pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Spec, InputError> {
+        read::spec(path.as_ref(), text)
+    }
+
+    /// The names of the checks, in the order of the file.
+    pub fn check_names(&self) -> impl Iterator<Item = &str> {
+        self.checks.iter().map(|check| check.name.as_str())
+    }
+}
+
+impl Let {
+    fn new(text: Text) -> Result<Let, InputError> {
+        Ok(Let { definition: text.parse(crate::formula::syntax::parse_definition)?, text })
+    }
+}
+
+impl Check {
+    fn new(name: String, claim: Text) -> Check {
+        Check {
+            name,
+            reference: None,
+            note: None,
+            tags: Vec::new(),
+            sweep: Vec::new(),
+            lets: Vec::new(),
+            vars: Vec::new(),
+            assume: Vec::new(),
+            claim,
+            find: None,
+            expect: Expectation::OneOf(vec![Verdict::Proved]),
+            uses: Vec::new(),
+            invariants: Vec::new(),
+            samples: None,
+            budget: None,
+            tolerance: None,
+        }
+    }
+}
+
+/// Advice for a word that is none of `known`: the nearest one if it is near, and otherwise the list.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LONGEST_LIST: usize = 20;
+    let known: Vec<_> = known.into_iter().collect();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
+    match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) > 0.8 => format!("did you mean `{nearest}`?"),
+        Some(_) => {
+            let shown = known.iter().take(LONGEST_LIST).map(|candidate| format!("`{candidate}`"));
+            let more = if known.len() > LONGEST_LIST { ", ..." } else { "" };
+            format!("the choices are {}{more}", shown.collect::<Vec<_>>().join(", "))
+        }
+        None => "there is none to choose from".into(),
+    }
+}

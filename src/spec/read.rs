@@ -1,0 +1,133 @@
+//! The keys of a spec, of its objects and of its checks.
+
+use std::path::Path;
+
+use super::value::Entry;
+use super::{Check, Expectation, InputError, Let, Object, Spec, Text, Use};
+use crate::formula::syntax::{parse_formula, parse_name};
+use crate::kernel::{Field, LogBase, Place};
+
+const FILE_KEYS: [&str; 7] = ["title", "note", "log", "let", "sweep", "object", "check"];
+#[rustfmt::skip]
+const CHECK_KEYS: [&str; 15] = [
+    "claim", "vars", "assume", "let", "sweep", "find", "expect", "use", "invariant", "budget", "tolerance", "samples",
+    "ref", "note", "tags",
+];
+
+pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
+    let mut spec = Spec { path: path.into(), ..Spec::default() };
+    for entry in Entry::document(path, text)?.table("")? {
+        match entry.key.value.as_str() {
+            "title" => spec.title = Some(entry.text()?.value),
+            "note" => drop(entry.text()?),
+            "log" => spec.log = Some(log_base(&entry.text()?)?),
+            "let" => spec.lets = entry.each(|item| Let::new(item.formula()?))?,
+            "sweep" => spec.sweep = entry.each(Entry::formula)?,
+            "object" => spec.objects = objects(&entry)?,
+            "check" => {
+                let entries = entry.table("[check.NAME]")?;
+                let names: Vec<_> = entries.iter().map(|entry| entry.key.value.as_str()).collect();
+                spec.checks = entries.iter().map(|entry| check(entry, &names)).collect::<Result<_, _>>()?;
+            }
+            key if CHECK_KEYS.contains(&key) => {
+                return Err(entry.unknown_key(&FILE_KEYS).with_help("it belongs under a `[check.NAME]` heading"));
+            }
+            _ => return Err(entry.unknown_key(&FILE_KEYS)),
+        }
+    }
+    Ok(spec)
+}
+
+pub(super) fn log_base(text: &Text) -> Result<LogBase, InputError> {
+    match text.value.trim() {
+        "e" => Ok(LogBase::E),
+        "2" => Ok(LogBase::Two),
+        "10" => Ok(LogBase::Ten),
+        _ => Err(text.error("`log` must be \"e\", \"2\" or \"10\"").with_help("for another base, write `log(x, b)`")),
+    }
+}
+
+fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
+    let mut check = Check::new(table.key.value.clone(), table.key.clone());
+    let (mut claim, mut tolerance_key) = (None, None);
+    for entry in table.table("[check.NAME]")? {
+        match entry.key.value.as_str() {
+            "claim" => claim = Some(entry.formula()?),
+            "vars" => check.vars = entry.each(Entry::formula)?,
+            "assume" => check.assume = entry.each(Entry::formula)?,
+            "let" => check.lets = entry.each(|item| Let::new(item.formula()?))?,
+            "sweep" => check.sweep = entry.each(Entry::formula)?,
+            "find" => check.find = Some(entry.formula()?),
+            "expect" => check.expect = Expectation::read(&entry)?,
+            "use" => check.uses = entry.each(|item| Use::read(item.formula()?, check_names))?,
+            "invariant" => check.invariants = entry.each(Entry::formula)?,
+            "budget" => check.budget = Some(entry.count()?),
+            "tolerance" => (check.tolerance, tolerance_key) = (Some(entry.positive_number()?), Some(entry.key)),
+            "samples" => check.samples = Some(entry.count()?),
+            "ref" => check.reference = Some(entry.text()?.value),
+            "note" => check.note = Some(entry.text()?.value),
+            "tags" => check.tags = entry.each(|item| Ok(item.text()?.value))?,
+            key if FILE_KEYS.contains(&key) => {
+                return Err(entry
+                    .unknown_key(&CHECK_KEYS)
+                    .with_help("it belongs at the top of the file, before any heading"));
+            }
+            _ => return Err(entry.unknown_key(&CHECK_KEYS)),
+        }
+    }
+    if let (Some(key), None) = (tolerance_key, &check.find) {
+        return Err(key
+            .error("`tolerance` is the width of a bracket, and this check has no `find`")
+            .with_help("claims are exact: write any slack into the claim, as in `abs(a - b) <= 1e-6`"));
+    }
+    check.invariants.iter().try_for_each(|text| text.parse(parse_formula).map(drop))?;
+    check.claim = claim.ok_or_else(|| {
+        table
+            .key
+            .error(format!("the check `{}` has no `claim`", check.name))
+            .with_help("add a line such as `claim = \"x^2 >= 0\"`")
+    })?;
+    Ok(check)
+}
+
+fn objects(section: &Entry) -> Result<Vec<Object>, InputError> {
+    let mut objects: Vec<Object> = Vec::new();
+    for table in section.table("[object.NAME]")? {
+        let name = table.key.parse(parse_name).map_err(|error| {
+            error.with_help("formulas use an object's name, so it is made of letters, digits and `_`")
+        })?;
+        let name = name.text;
+        if objects.iter().any(|object| object.name == name) {
+            return Err(table.key.error(format!("the object `{name}` is declared twice")));
+        }
+        let mut object =
+            Object { texts: vec![(Place::Object(name.clone()), table.key.clone())], name, keys: Default::default() };
+        for entry in table.table("[object.NAME]")? {
+            let key = entry.key.value.clone();
+            if key != "note" && key != "ref" {
+                object
+                    .texts
+                    .push((Place::ObjectKey { object: object.name.clone(), key: key.clone() }, entry.key.clone()));
+                let value = field(&entry, &mut object, Vec::new())?;
+                object.keys.insert(key, value);
+            }
+        }
+        objects.push(object);
+    }
+    Ok(objects)
+}
+
+/// The value at `path` under one of the object's keys. Its place is recorded in the object.
+fn field(entry: &Entry, object: &mut Object, path: Vec<usize>) -> Result<Field, InputError> {
+    let (field, text) = match entry.list() {
+        Some(items) => {
+            let fields =
+                items.iter().enumerate().map(|(index, item)| field(item, object, [&path[..], &[index]].concat()));
+            let text = Text { location: entry.location.clone(), ..entry.key.clone() };
+            (Field::List(fields.collect::<Result<_, _>>()?), text)
+        }
+        None => entry.formula().map(|text| (Field::Text(text.value.clone()), text))?,
+    };
+    object.texts.push((Place::ObjectValue { object: object.name.clone(), key: entry.key.value.clone(), path }, text));
+    Ok(field)
+}

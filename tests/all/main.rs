@@ -1,0 +1,6 @@
+//! The integration tests, in one binary so that they link once.
+
+mod bad_input;
+mod certificates;
+mod commands;
+mod project;
