@@ -47,8 +47,13 @@ fn judge(line: &str) -> Result<(), String> {
     assert_eq!(Certificate::from_json(&json).unwrap().replay(KINDS, &meter).as_ref(), Ok(&verdict), "{line}");
     let (kind, constant) = expected.split_once(' ').map_or((expected, None), |(kind, c)| (kind, c.parse::<f64>().ok()));
     let bracket = verdict.bracket().map(|(lo, hi)| (lo.to_f64_fast(), hi.to_f64_fast()));
-    let brackets = |c: f64| bracket.is_some_and(|(lo, hi)| lo - 1e-10 <= c && c <= hi + 1e-10 && hi - lo <= 1.001e-6 * c);
-    if verdict.kind().to_string() == kind && constant.is_none_or(brackets) { Ok(()) } else { Err(format!("{verdict:?}")) }
+    let brackets =
+        |c: f64| bracket.is_some_and(|(lo, hi)| lo - 1e-10 <= c && c <= hi + 1e-10 && hi - lo <= 1.001e-6 * c);
+    if verdict.kind().to_string() == kind && constant.is_none_or(brackets) {
+        Ok(())
+    } else {
+        Err(format!("{verdict:?}"))
+    }
 }
 
 #[test]

@@ -5,7 +5,9 @@
 
 use super::Replay;
 use crate::formula::{Meter, Term};
-use crate::kernel::{Anchor, Argument, Bounds, Factor, Goal, Increasing, Lemma, Problem, Rule, Side, Signed, Statement, Thesis, check};
+use crate::kernel::{
+    Anchor, Argument, Bounds, Factor, Goal, Increasing, Lemma, Problem, Rule, Side, Signed, Statement, Thesis, check,
+};
 
 /// `vars |- claim`, or `vars | assumptions |- claim`, with semicolons between entries.
 struct Case(Problem);
@@ -13,7 +15,8 @@ struct Case(Problem);
 fn statement(text: &str) -> Statement {
     let (context, claim) = text.split_once("|-").unwrap();
     let (vars, assume) = context.split_once('|').unwrap_or((context, ""));
-    let list = |text: &str| text.split(';').map(str::trim).filter(|entry| !entry.is_empty()).map(String::from).collect();
+    let list =
+        |text: &str| text.split(';').map(str::trim).filter(|entry| !entry.is_empty()).map(String::from).collect();
     let lets = ["t[0] = 1", "t[j+1] = 2*t[j]", "u[0] = 2", "u[j+1] = 1/(u[j] - 1)"].map(String::from).into();
     Statement { vars: list(vars), assume: list(assume), claim: claim.into(), lets, ..Default::default() }
 }
@@ -96,7 +99,14 @@ fn evident() {
 fn definedness_is_judged_as_written() {
     let proof = || vec![Rule::Evident];
     assert!(case("x in [1, 2] |- x/x >= 1").shows(Thesis::Truth, proof()));
-    for bad in ["x/x >= 1", "0*ln(x) == 0", "sqrt(x - 1/2)^2 >= 0", "(1/x)^0 == 1", "diff(abs(x), x) <= 1", "diff(ln(x - 2), x) < 0"] {
+    for bad in [
+        "x/x >= 1",
+        "0*ln(x) == 0",
+        "sqrt(x - 1/2)^2 >= 0",
+        "(1/x)^0 == 1",
+        "diff(abs(x), x) <= 1",
+        "diff(ln(x - 2), x) < 0",
+    ] {
         let case = case(&format!("x in [0, 1] |- {bad}"));
         assert!(!case.shows(Thesis::Truth, proof()), "{bad}");
         assert!(!case.shows(Thesis::Truth, vec![Rule::Unfold, Rule::Evident, Rule::Evident]), "{bad}");
@@ -122,7 +132,10 @@ fn evaluate() {
 fn bisect() {
     let accepts = |text: &str, lo: f64, hi: f64, tree: &str| {
         let case = case(text);
-        case.closes(Rule::Bisect { cell: vec![(case.0.claim().variables[0].term.clone(), Bounds(Some(lo), Some(hi)))], tree: tree.into() })
+        case.closes(Rule::Bisect {
+            cell: vec![(case.0.claim().variables[0].term.clone(), Bounds(Some(lo), Some(hi)))],
+            tree: tree.into(),
+        })
     };
     let parabola = "x in [0, 1] |- x - x^2 <= 0.8";
     assert!(accepts(parabola, 0.0, 1.0, "s0 p0 p0"));
@@ -146,7 +159,11 @@ fn bisect() {
 
 #[test]
 fn coefficients() {
-    for good in ["x in [0, 1] |- x*(1 - x) >= 0", "x in (0, 1) |- x - x^2 > 0", "x in [1, inf); y in (-inf, 0] |- x^3 - x - x*y >= 0"] {
+    for good in [
+        "x in [0, 1] |- x*(1 - x) >= 0",
+        "x in (0, 1) |- x - x^2 > 0",
+        "x in [1, inf); y in (-inf, 0] |- x^3 - x - x*y >= 0",
+    ] {
         assert!(case(good).closes(Rule::Coefficients), "{good}");
     }
     for bad in [
@@ -189,7 +206,9 @@ fn cases_and_have_need_a_defined_condition() {
 fn introduce() {
     let case = case("n in 1..; x in R |- sum(1/(i - 3), i in 1..n) > integral(1/s, s in [1, x])");
     let parts = case.0.claim().conclusion.defined().operands(&crate::formula::Op::And);
-    let step = |claim: &Term, variable: Term| Replay::new(&case.0, &meter()).apply(&Goal::new(Vec::new(), claim), &Rule::Introduce(variable));
+    let step = |claim: &Term, variable: Term| {
+        Replay::new(&case.0, &meter()).apply(&Goal::new(Vec::new(), claim), &Rule::Introduce(variable))
+    };
     let subgoal = &step(&parts[0], Term::variable("k", true)).unwrap()[0];
     assert_eq!(format!("{:?} {}", subgoal.hypotheses(), subgoal.claim()), "[k >= 1, k <= n] k - 3 != 0");
     assert!(step(&parts[0], case.term("n")).is_err());
@@ -204,7 +223,8 @@ fn lemma() {
         Case(Problem::parse(&Statement { lemmas, ..statement(text) }, &[]).unwrap())
     };
     let accepted = |case: &Case, value: &str, lemma_proof: Option<Vec<Rule>>| {
-        let proof = vec![Rule::Lemma { name: "l".into(), values: vec![case.term(value)] }, Rule::Evident, Rule::Evident];
+        let proof =
+            vec![Rule::Lemma { name: "l".into(), values: vec![case.term(value)] }, Rule::Evident, Rule::Evident];
         let lemmas = lemma_proof.into_iter().map(|proof| ("l".to_owned(), proof)).collect();
         check(&case.0, &Argument { objects: Vec::new(), lemmas, shows: Thesis::Truth, proof }, &meter()).is_ok()
     };
@@ -212,26 +232,35 @@ fn lemma() {
     assert!(accepted(&with_lemma("k in 2.. |- k^2 >= k", lemma), "k", proof()));
     assert!(!accepted(&with_lemma("k in 2.. |- k^2 >= k", lemma), "k", None), "the lemma is not proved");
     assert!(!accepted(&with_lemma("x in [2, 3] |- x^2 >= x", lemma), "x", proof()), "the value is no integer");
-    assert!(!accepted(&with_lemma("x in R |- x^2 >= x", "y in [1, 2] |- y^2 >= y"), "x", proof()), "the value is out of range");
+    assert!(
+        !accepted(&with_lemma("x in R |- x^2 >= x", "y in [1, 2] |- y^2 >= y"), "x", proof()),
+        "the value is out of range"
+    );
     let circular = vec![Rule::Lemma { name: "l".into(), values: vec![Term::variable("y", false)] }, Rule::Evident];
     assert!(!accepted(&with_lemma("x in [0, 1] |- x > 5", "y in R |- y > 5"), "x", Some(circular)));
 }
 
 #[test]
 fn variables() {
-    let enumerate = |text: &str, first, last| case(text).goes_through(Rule::Enumerate { variable: case(text).term("n"), first, last });
+    let enumerate = |text: &str, first, last| {
+        case(text).goes_through(Rule::Enumerate { variable: case(text).term("n"), first, last })
+    };
     assert!(enumerate("n in 0..1 |- n^2 == n", 0, 1));
     assert!(!enumerate("n in 0..2 |- n^2 == n", 0, 1));
     assert!(!enumerate("n in [0, 1] |- n^2 == n", 0, 1));
     assert!(!enumerate("n in 0..1 |- n^2 == n", i64::MIN, i64::MAX));
 
-    let eliminate = |text: &str, value: &str| case(text).goes_through(Rule::Eliminate { variable: case(text).term("x"), value: case(text).term(value) });
+    let eliminate = |text: &str, value: &str| {
+        case(text).goes_through(Rule::Eliminate { variable: case(text).term("x"), value: case(text).term(value) })
+    };
     assert!(eliminate("x in R; y in R | x == y |- x*y >= y^2", "y"));
     assert!(!eliminate("x in R; y in R | x >= y |- x*y >= y^2", "y"));
     assert!(!eliminate("x in R; y in R | x == y |- y != 0", "y^2/y"));
 
     let case = case("x in R; y in R |- x/2 >= y");
-    let name = |variable: Term, term: &str| case.step(Rule::Name { variable, term: case.term(term) }).map(|subgoals| subgoals.len());
+    let name = |variable: Term, term: &str| {
+        case.step(Rule::Name { variable, term: case.term(term) }).map(|subgoals| subgoals.len())
+    };
     assert_eq!(name(Term::variable("v", false), "x/2"), Some(1));
     assert_eq!(name(Term::variable("v", false), "1/x"), Some(2));
     assert_eq!(name(case.term("y"), "x/2"), None);
@@ -242,7 +271,9 @@ fn variables() {
 fn combine() {
     let combines = |text: &str, parts: &[&[(&str, Signed, i32)]]| {
         let case = case(text);
-        let part = |factors: &&[(&str, Signed, i32)]| factors.iter().map(|(term, signed, power)| Factor(case.term(term), *signed, *power)).collect();
+        let part = |factors: &&[(&str, Signed, i32)]| {
+            factors.iter().map(|(term, signed, power)| Factor(case.term(term), *signed, *power)).collect()
+        };
         case.goes_through(Rule::Combine(parts.iter().map(part).collect()))
     };
     use Signed::*;
@@ -252,10 +283,16 @@ fn combine() {
     assert!(!combines("x in R |- x^3 >= 0", &[&[("x", Any, 3)]]), "an odd power");
     assert!(!combines("x in R |- x >= 0", &[&[("sqrt(x)", Any, 2)]]), "an undefined factor");
     assert!(!combines("x in R |- x >= 0", &[&[("x", NonNegative, 1)]]), "an unproved sign");
-    assert!(!combines("x in R |- 1 != 1 + x - x", &[&[("1", NonZero, 1)], &[("-1", NonZero, 1)]]), "a sum of non-zeros");
+    assert!(
+        !combines("x in R |- 1 != 1 + x - x", &[&[("1", NonZero, 1)], &[("-1", NonZero, 1)]]),
+        "a sum of non-zeros"
+    );
     assert!(!combines("x in R |- x^2 > 0", &[&[("x", Any, -2), ("x", Any, 4)]]), "a divisor that may be 0");
     let infeasible = |bound: &str| format!("x in R; y in R | x >= y; y >= x + {bound} |- 0 > 1");
-    assert!(combines(&infeasible("1"), &[&[("x - y", NonNegative, 1)], &[("y - x - 1", NonNegative, 1)], &[("1", Positive, 1)]]));
+    assert!(combines(
+        &infeasible("1"),
+        &[&[("x - y", NonNegative, 1)], &[("y - x - 1", NonNegative, 1)], &[("1", Positive, 1)]]
+    ));
     assert!(!combines(&infeasible("0"), &[&[("x - y", NonNegative, 1)], &[("y - x", NonNegative, 1)]]));
 }
 
@@ -265,7 +302,9 @@ fn rewriting() {
     assert!(case_of("[0, 1]").goes_through(Rule::TakeBranches));
     assert_eq!(case_of("[-1, 1]").subgoals(Rule::TakeBranches), ["x >= -1; x <= 1 |- abs(x) + max(x, 0) <= 2*x"]);
 
-    let replaces = |text: &str| case(text).goes_through(Rule::Replace { term: case(text).term("abs(x)"), with: case(text).term("x") });
+    let replaces = |text: &str| {
+        case(text).goes_through(Rule::Replace { term: case(text).term("abs(x)"), with: case(text).term("x") })
+    };
     assert!(replaces("x in [0, 1] |- abs(x) <= x"));
     assert!(!replaces("x in [-1, 1] |- abs(x) <= x"));
 
@@ -285,7 +324,13 @@ fn rewriting() {
 fn anchor() {
     let anchors = |text: &str, side, at: Option<&str>, limit, rising| {
         let case = case(text);
-        case.goes_through(Rule::Anchor(Anchor { variable: case.0.claim().variables[0].term.clone(), side, at: at.map(|at| case.term(at)), limit, rising }))
+        case.goes_through(Rule::Anchor(Anchor {
+            variable: case.0.claim().variables[0].term.clone(),
+            side,
+            at: at.map(|at| case.term(at)),
+            limit,
+            rising,
+        }))
     };
     let from_zero = |text: &str| anchors(text, Side::Lower, Some("0"), None, false);
     assert!(from_zero("x in [0, inf) |- exp(x) >= 1 + x"));
@@ -317,11 +362,20 @@ fn tangent() {
         case.goes_through(Rule::Tangent(vec![(case.term("x"), Term::zero()), (case.term("y"), Term::zero())]))
     };
     assert!(at_origin("cosh(x) + cosh(y) + x*y/2 >= 2"));
-    for bad in ["x^2 + y^2 + 3*x*y >= 0", "x^2 + y^2 + x/100 >= 0", "x^2 + y^2 > 0", "x^2 + y^2 - abs(x) >= 0", "x^2 + y^2 - 9*x^3 >= 0"] {
+    for bad in [
+        "x^2 + y^2 + 3*x*y >= 0",
+        "x^2 + y^2 + x/100 >= 0",
+        "x^2 + y^2 > 0",
+        "x^2 + y^2 - abs(x) >= 0",
+        "x^2 + y^2 - 9*x^3 >= 0",
+    ] {
         assert!(!at_origin(bad), "{bad}");
     }
     let case = case("x in [2, 3] |- x^3 >= 12*x - 16 + 32");
-    assert!(case.step(Rule::Tangent(vec![(case.term("x"), Term::number(-2))])).is_none(), "the box includes the centre");
+    assert!(
+        case.step(Rule::Tangent(vec![(case.term("x"), Term::number(-2))])).is_none(),
+        "the box includes the centre"
+    );
 }
 
 #[test]
@@ -339,7 +393,11 @@ fn primitive() {
     let accepts = |integrand: &str, primitive: &str, value: &str| {
         let case = case(&format!("y in R |- integral({integrand}, y in [-1, 1]) == {value}"));
         let (integral, variable) = (case.0.claim().conclusion.args()[0].clone(), Term::variable("z", false));
-        let rule = Rule::Primitive { integral, primitive: case.term(primitive).substitute(&case.term("y"), &variable), variable };
+        let rule = Rule::Primitive {
+            integral,
+            primitive: case.term(primitive).substitute(&case.term("y"), &variable),
+            variable,
+        };
         let goal = Goal::new(Vec::new(), &case.0.claim().conclusion);
         let proof = [rule, Rule::Unfold, Rule::Introduce(Term::variable("w", false)), Rule::Evident, Rule::Evident];
         Replay::new(&case.0, &meter()).close(vec![goal], &proof).is_ok()
@@ -351,7 +409,9 @@ fn primitive() {
 
 #[test]
 fn induct_and_peel() {
-    let induct = |text: &str, start: i64, order| case(text).step(Rule::Induct { variable: case(text).term("n"), start: start.into(), order });
+    let induct = |text: &str, start: i64, order| {
+        case(text).step(Rule::Induct { variable: case(text).term("n"), start: start.into(), order })
+    };
     let growth = case("n in 0..9 | n != 5 |- t[n] > n");
     assert_eq!(
         growth.subgoals(Rule::Induct { variable: growth.term("n"), start: Term::zero(), order: 1 }),
@@ -364,9 +424,11 @@ fn induct_and_peel() {
     assert!(!late.goes_through(Rule::Induct { variable: late.term("n"), start: Term::one(), order: 1 }));
     assert!(!late.goes_through(Rule::Induct { variable: late.term("n"), start: Term::zero(), order: 1 }));
 
-    let peels = |text: &str, term: &str| case(text).goes_through(Rule::Peel { term: case(text).term(term), end: Side::Upper });
+    let peels =
+        |text: &str, term: &str| case(text).goes_through(Rule::Peel { term: case(text).term(term), end: Side::Upper });
     assert!(peels("n in 1.. |- t[n] == 2*t[n - 1]", "t[n]"));
-    assert!(!peels("n in 0.. |- t[n] == 2*t[n - 1]", "t[n]"), "a base case");
+    let base = case("n in 0.. |- t[n] > 1");
+    assert_eq!(base.subgoals(Rule::Peel { term: base.term("t[n]"), end: Side::Upper })[0], "n >= 0 |- n >= 1");
     let sum = "sum(i + 1, i in 1..n)";
     assert!(peels(&format!("n in 1.. |- {sum} == sum(i + 1, i in 1..n - 1) + n + 1"), sum));
     assert!(!peels(&format!("n in 0.. |- {sum} == sum(i + 1, i in 1..n - 1) + n + 1"), sum), "an empty sum");
@@ -404,7 +466,11 @@ fn theses() {
 
     let brackets = |claim: &str, proved: i64, refuted: i64| {
         let case = Case(Problem::parse(&Statement { find: Some("min C".into()), ..statement(claim) }, &[]).unwrap());
-        let shows = Thesis::Bracket { proved: proved.into(), refuted: refuted.into(), witness: [("x".to_owned(), Term::number(2))].into() };
+        let shows = Thesis::Bracket {
+            proved: proved.into(),
+            refuted: refuted.into(),
+            witness: [("x".to_owned(), Term::number(2))].into(),
+        };
         case.shows(shows, vec![Rule::Evident, Rule::Evident])
     };
     assert!(brackets("x in [0, 2] |- x <= C", 2, 1));
