@@ -1,6 +1,6 @@
 //! Taylor coefficients of the smooth functions, from their differential equations.
 
-use crate::number::{Binary, Enclosure, Image, Unary};
+use crate::number::{Binary, Enclosure, Image, Signs, Unary};
 
 /// A function of one argument that is continuous on every interval inside its domain, and analytic between that
 /// interval's ends.
@@ -178,7 +178,9 @@ impl<T: Enclosure> At<'_, T> {
             binomial = self.divide(&binomial.mul(&exponent.sub(&self.count(k - 1))), &self.count(k));
             // Dividing loses the point 0, and is not tight enough for the last coefficient, which bounds remainders.
             power = if k == self.order || self.x.signs().zero {
-                self.values(self.x.binary(Binary::Pow, &exponent.sub(&self.count(k))))
+                let image = self.x.binary(Binary::Pow, &exponent.sub(&self.count(k)));
+                // At 0 itself the derivative may exist for some of the exponents and not for others.
+                self.values(if self.x.signs() == Signs::ZERO && !image.is_total() { Image::Empty } else { image })
             } else {
                 power.mul(&inverse)
             };

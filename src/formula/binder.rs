@@ -123,6 +123,20 @@ impl Term {
         Term::intern(Op::Element(system.clone(), member), [index].into_iter().chain(captured).cloned().collect())
     }
 
+    /// Whether the binders stay few when each body is written out where it is used, as evaluation does.
+    pub(super) fn has_few_binders(&self) -> bool {
+        fn count(term: &Term, left: &mut u32) -> Option<()> {
+            let bodies: Vec<&Term> = match term.op() {
+                Op::Fold(_, body) => vec![body],
+                Op::Element(system, _) => system.bodies().collect(),
+                _ => return Some(()),
+            };
+            *left = left.checked_sub(1)?;
+            bodies.into_iter().flat_map(Term::subterms).try_for_each(|inner| count(inner, left))
+        }
+        count(self, &mut { MAX_NESTED_BINDERS }).is_some()
+    }
+
     /// The body of a fold at one value of its bound variable.
     pub fn body_at(&self, point: &Term) -> Option<Term> {
         let Op::Fold(_, body) = self.op() else { return None };
@@ -156,6 +170,7 @@ impl Term {
     }
 }
 
+const MAX_NESTED_BINDERS: u32 = 2000;
 const MAX_UNROLLED_STEPS: i64 = 200;
 const MAX_UNROLLED_NODES: usize = 20_000;
 

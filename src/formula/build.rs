@@ -2,6 +2,9 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use dashu_base::Abs;
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::term::{Op, Term};
 use crate::number::exact::{self, Exact};
 use crate::number::{Binary, Rational, Signs, Unary};
@@ -16,7 +19,14 @@ pub fn signs_of(value: &Rational) -> Signs {
 /// The exact value of an operation on numbers, if it is rational and small.
 fn fold_numbers(op: &Op, args: &[Term]) -> Option<Term> {
     let number = |index: usize| args.get(index)?.as_number();
+    let is_many = |count: Rational| count.abs() > Rational::from(2 * MAX_FOLDED_BITS);
     let value = match op {
+        // These would be discarded for their length, and are slow to compute.
+        Op::Unary(Unary::Gamma) if is_many(number(0)? * Rational::from(16)) => return None,
+        Op::Binary(Binary::Pow) if is_many(number(1)? * Rational::from(exact::bits(number(0)?).saturating_sub(2))) => {
+            return None;
+        }
+        Op::Binary(Binary::Binom) if is_many(number(1)?.clone()) && is_many(number(0)? - number(1)?) => return None,
         Op::Neg => Exact::Value(-number(0)?.clone()),
         Op::Add => Exact::Value(number(0)? + number(1)?),
         Op::Sub => Exact::Value(number(0)? - number(1)?),
@@ -44,6 +54,20 @@ fn shifted(term: &Term, shift: &Rational) -> Term {
     if total.is_zero() { base.clone() } else { Term::intern(Op::Add, vec![base.clone(), Term::number(total)]) }
 }
 
+/// De Morgan's laws, applied once to each shared part.
+fn negation(condition: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
+    if let Some(known) = done.get(condition) {
+        return known.clone();
+    }
+    let negated = match (condition.op(), condition.args()) {
+        (Op::And, [p, q]) => negation(p, done).or(&negation(q, done)),
+        (Op::Or, [p, q]) => negation(p, done).and(&negation(q, done)),
+        _ => condition.not(),
+    };
+    done.insert(condition.clone(), negated.clone());
+    negated
+}
+
 fn fold_identities(op: &Op, args: &[Term]) -> Option<Term> {
     let truth = |term: &Term| if let Op::Truth(value) = term.op() { Some(*value) } else { None };
     Some(match (op, args) {
@@ -60,8 +84,7 @@ fn fold_identities(op: &Op, args: &[Term]) -> Option<Term> {
             (Op::Truth(value), _) => Term::truth(!value),
             (Op::Compare(signs), [left, right]) => left.compare(signs.complement(), right),
             (Op::Not, [inner]) => inner.clone(),
-            (Op::And, [p, q]) => p.not().or(&q.not()),
-            (Op::Or, [p, q]) => p.not().and(&q.not()),
+            (Op::And | Op::Or, _) => negation(a, &mut FxHashMap::default()),
             _ => return None,
         },
         (Op::And | Op::Or, [a, b]) => {
@@ -230,7 +253,7 @@ impl Term {
     /// The distinct operands of a nest of `And` or of `Or`, left to right.
     pub fn operands(&self, op: &Op) -> Vec<Term> {
         let (mut found, mut pending) = (Vec::new(), vec![self]);
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
             match seen.insert(term) {
                 true if term.op() == op => pending.extend(term.args().iter().rev()),

@@ -144,7 +144,8 @@ impl<'a> Chain<'a> {
             (Op::Binary(function @ (Binary::Min | Binary::Max)), [u, v]) => {
                 let (du, dv) = (known(self.of(u)?), known(self.of(v)?));
                 let first = if *function == Binary::Min { u.at_most(v) } else { u.at_least(v) };
-                u.equals(v).choose(&du.binary(*function, &dv), &first.choose(&du, &dv))
+                let slope = u.equals(v).choose(&du.binary(*function, &dv), &first.choose(&du, &dv));
+                self.if_continuous(term.args(), slope)?
             }
             (Op::If, [condition, u, v]) => {
                 let ahead = self.truth_ahead(condition)?;
@@ -167,10 +168,18 @@ impl<'a> Chain<'a> {
             (Op::Mul, [u, v]) if [u, v].iter().any(|c| c.as_number().is_some() && !c.is_zero()) => self.smooth(term)?,
             _ => {
                 let here = self.smooth_in_arguments(term);
-                here.choose(&known(self.smooth(term)?), &self.singular(term)?)
+                let arguments = if matches!(term.op(), Op::Fold(..)) { &term.args()[..2] } else { term.args() };
+                let slope = known(self.smooth(term)?);
+                here.choose(&self.if_continuous(arguments, slope)?, &self.singular(term)?)
             }
         };
         Some(slope)
+    }
+
+    /// The chain rule needs every argument to be continuous, also one whose own slope has dropped out of the formula.
+    fn if_continuous(&mut self, arguments: &[Term], slope: Term) -> Option<Term> {
+        let slopes: Vec<Term> = arguments.iter().map(|argument| self.of(argument)).collect::<Option<_>>()?;
+        Some(Term::all(slopes.iter().map(Term::defined)).choose(&slope, &Term::unknown()))
     }
 
     /// Whether the outermost operation is smooth at its arguments' values.

@@ -171,12 +171,15 @@ fn defined_here(term: &Term) -> Term {
         (Op::Element(system, member), [index, captured @ ..]) => {
             // With total bodies that read only existing elements, every element exists, by induction.
             let exists = system.members.iter().all(|member| {
-                let reads: Vec<Term> = (0..=member.reads.len()).map(|_| Term::fresh(false)).collect();
-                let total = |body| binder::open(body, reads.iter().chain(captured)).is_total();
-                let in_range = |read: &binder::Read| {
-                    member.first_step() - i64::from(read.lag) >= system.members[read.member].first
+                let is_total = |(body, index): (&Term, i64)| {
+                    let element = |read: &binder::Read| {
+                        let exists = index - i64::from(read.lag) >= system.members[read.member].first;
+                        if exists { Term::fresh(false) } else { Term::undefined() }
+                    };
+                    let reads: Vec<Term> = member.reads.iter().map(element).collect();
+                    binder::open(body, [&Term::fresh(false)].into_iter().chain(&reads).chain(captured)).is_total()
                 };
-                member.bases.iter().chain([&member.step]).all(total) && member.reads.iter().all(in_range)
+                member.bases.iter().chain([&member.step]).zip(member.first..).all(is_total)
             });
             let first = Term::number(system.members[*member].first);
             if exists { index.integral().and(&index.at_least(&first)) } else { opaque() }

@@ -163,7 +163,7 @@ impl Term {
     pub fn decode(text: &str) -> Result<Term, String> {
         let mut decoder = Decoder::default();
         for token in text.split(' ') {
-            let term = decoder.token(token).filter(|term| term.depth() <= MAX_DEPTH);
+            let term = decoder.token(token).filter(|term| term.depth() <= MAX_DEPTH && term.has_few_binders());
             let term =
                 term.ok_or_else(|| format!("malformed term at `{}`", &token[..token.floor_char_boundary(40)]))?;
             decoder.made.push(term.clone());

@@ -137,6 +137,11 @@ pub fn gamma_recurrence(function: Unary, x: &Term, value: &Term) -> Option<Term>
     })
 }
 
+/// The sum of `1/k^2` over all k from 1.
+pub fn trigamma_at_one() -> Term {
+    Term::pi().powi(2) / 6
+}
+
 /// What is known of a function's values without computing any.
 pub struct Shape {
     /// `Some(true)` if it increases strictly on its whole domain, `Some(false)` if it decreases strictly.

@@ -13,7 +13,7 @@ use crate::formula::evaluate::{Arithmetic, Environment, Evaluator, Tape, Value};
 use crate::formula::{Exhausted, Meter, Op, Term};
 use crate::number::{BigInterval, Enclosure, Image, Interval, Signs};
 
-const BITS: std::ops::RangeInclusive<u32> = 32..=4096;
+const BITS: std::ops::RangeInclusive<u32> = 64..=4096;
 const ORDERS: std::ops::RangeInclusive<u8> = 1..=40;
 
 /// How a gap is enclosed on a box.
@@ -151,10 +151,13 @@ impl<'g> Escapes<'g> {
         let escape = &self.list[escape];
         let gap = &escape.inequality.gap;
         let compile = || {
-            let gradient: Vec<Term> =
-                self.variables.iter().map(|variable| gap.derivative(variable)).collect::<Option<_>>()?;
-            let outputs = [vec![gap.clone()], gradient, gap.jumps(&self.variables)].concat();
-            Some((Tape::compile(&outputs, &self.variables), outputs.len()))
+            // A tape covers only the integer values of an integer variable, and slopes are needed between them.
+            let real = |x: &Term| if x.is_integer() { Term::fresh(false) } else { x.clone() };
+            let reals: Vec<Term> = self.variables.iter().map(real).collect();
+            let gap = gap.replace(&self.variables.iter().cloned().zip(reals.clone()).collect::<Vec<_>>());
+            let gradient: Vec<Term> = reals.iter().map(|x| gap.derivative(x)).collect::<Option<_>>()?;
+            let outputs = [vec![gap.clone()], gradient, gap.jumps(&reals)].concat();
+            Some((Tape::compile(&outputs, &reals), outputs.len()))
         };
         escape.slopes.get_or_init(|| if gap.is_condition() { None } else { compile() }).as_ref()
     }
@@ -266,8 +269,11 @@ impl<'g> Tester<'g> {
         gradient: &[Interval],
         meter: &Meter,
     ) -> Result<Estimate, Exhausted> {
-        let centre: Vec<Interval> =
-            cell.iter().zip(gradient).map(|(range, slope)| Interval::point(lowest_centre(*range, *slope))).collect();
+        let coordinate = |((range, slope), x): ((&Interval, &Interval), &Term)| {
+            let centre = lowest_centre(*range, *slope);
+            Interval::point(if x.is_integer() { centre.round() } else { centre })
+        };
+        let centre: Vec<Interval> = cell.iter().zip(gradient).zip(&self.escapes.variables).map(coordinate).collect();
         let Image::Total(value) = self.plain(escape, &centre, meter)? else { return Ok(Estimate::NOTHING) };
         let rises = cell.iter().zip(&centre).zip(gradient).map(|((range, centre), slope)| *slope * (*range - *centre));
         Ok(Estimate::of(&Image::Total(rises.fold(value, |sum, rise| sum + rise))))

@@ -125,8 +125,12 @@ impl Goal {
     /// Whether a variable of this name, of either sort, occurs anywhere.
     pub fn mentions(&self, variable: &Term) -> bool {
         let name = |term: &Term| if let Op::Variable { name, .. } = term.op() { Some(name.clone()) } else { None };
-        let all = [&self.claim].into_iter().chain(self.hypotheses()).chain(&self.region.background);
-        Term::variables_of(all).iter().any(|known| name(known) == name(variable))
+        self.all_variables().iter().any(|known| name(known) == name(variable))
+    }
+
+    /// The variables, with those of the background.
+    pub(super) fn all_variables(&self) -> Vec<Term> {
+        Term::variables_of([&self.claim].into_iter().chain(self.hypotheses()).chain(&self.region.background))
     }
 
     /// Reasons exactly on the goal's region.

@@ -96,6 +96,7 @@ pub enum Rule {
     // Integers.
     Induct { variable: Term, start: Term, order: u32 },
     Peel { term: Term, end: Side },
+    Telescope(Telescope),
 }
 
 /// A closed interval of doubles. A missing end is infinite.
@@ -188,4 +189,17 @@ pub struct Anchor {
     /// The gap rises strictly, so it may be 0 at the anchor even if the claim is strict.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rising: bool,
+}
+
+/// From `start` on, each term of a sum is bounded by the step that `partial` takes to its index.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Telescope {
+    pub sum: Term,
+    pub start: Term,
+    /// A new integer variable, and a term in it.
+    pub index: Term,
+    pub partial: Term,
+    /// The side of the sum on which the bound lies.
+    pub side: Side,
 }

@@ -141,11 +141,14 @@ impl Problem {
                 let at_proved = claim.substituted(constant, proved);
                 let mut goals = closed(Term::all(range.clone()).substitute(constant, proved));
                 goals.extend(at_proved.goals(&at_proved.conclusion));
-                // A value at which the claim has no meaning is no better than one at which it is false.
                 let failing = claim
                     .at(witness, &Term::all(others).holds())?
                     .holds()
                     .and(&claim.at(witness, &claim.conclusion.not())?);
+                let at_refuted = Term::all(range.clone()).holds().not().or(&failing);
+                goals.extend(closed(at_refuted.substitute(constant, refuted)));
+                // Beyond that end, a value at which the claim has no meaning is no better than one at which it is false.
+                let failing = if failing.is_uncertain() { failing.holds() } else { failing };
                 goals.push(Goal::new([range, vec![worse(constant, refuted)]].concat(), &failing));
                 Ok(goals)
             }

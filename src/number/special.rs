@@ -107,7 +107,7 @@ pub(super) fn incomplete_gamma<T: Primitives>(s: &T, x: &T, lgamma: &T) -> Incom
 }
 
 fn term_limit<T: Primitives>(x: &T) -> i64 {
-    (400 * i64::from(x.bits())).min(400_000)
+    (400 * i64::from(x.bits())).min(50_000)
 }
 
 /// The sum of `x^k/(s(s + 1)...(s + k))` over `k >= 0`.

@@ -4,7 +4,7 @@
 //! next value to attack. When no witness is left, the claim is proved just beyond the last threshold.
 
 use super::landscape::{Point, is_vague, margin};
-use super::schedule::Trial;
+use super::schedule::{Trial, approximately};
 use super::search::Effort;
 use super::survey::pessimistic;
 use super::witness::{Hunt, Witness};
@@ -12,7 +12,7 @@ use crate::formula::{Exhausted, Meter, Term};
 use crate::kernel::{Argument, Goal, Thesis};
 use crate::number::{Rational, Signs};
 
-const MAX_ITERATIONS: usize = 80;
+const MAX_ITERATIONS: usize = 120;
 /// A threshold this large suggests that no constant will do.
 const HUGE: f64 = 1e40;
 /// A best constant this small is bracketed as if it were 0, to an absolute width.
@@ -157,20 +157,34 @@ pub fn bracket(trial: &mut Trial, effort: Effort, meter: &Meter) -> Option<Argum
         return (!trial.inhabited).then(|| trial.argue(Thesis::Vacuity, effort, meter)).flatten();
     };
     for _ in 0..3 {
+        // Where the worst point gains little on each round, as when a hypothesis has the constant, the stride grows.
+        let (mut stride, mut overshot) = (1.0, false);
         for _ in 0..MAX_ITERATIONS {
-            let next = best.0 + best.0.abs().max(TINY) * tolerance / 50.0;
+            let next = best.0 + best.0.abs().max(TINY) * tolerance / 50.0 * stride;
             match meter.within(meter.remaining() / 4, |meter| attack(trial, &sweep, next, &mut last, effort, meter)) {
-                Some(better) if best.0 < HUGE => best = better,
+                Some(better) if best.0 < HUGE => {
+                    stride = if better.0 - next < 2.0 * (next - best.0) {
+                        stride * if overshot { 1.0 } else { 16.0 }
+                    } else {
+                        1.0
+                    };
+                    best = better;
+                }
+                None if stride > 1.0 => (stride, overshot) = (stride / 4.0, true),
                 _ => break,
             }
         }
         let so_far = best.0 * sweep.direction as f64;
         trial.remarks = vec![match best.0 < HUGE {
             true => format!(
-                "the best `{}` seems to be about {so_far:.7e}; state the claim with a value beyond it",
+                "`{}` is refuted as far as {}; state the claim with a value beyond that",
+                sweep.constant,
+                approximately(so_far)
+            ),
+            false => format!(
+                "`{}` is refuted as far as {so_far:.1e}, so there may be no best value: are `min` and `max` swapped?",
                 sweep.constant
             ),
-            false => format!("`{}` is refuted as far as {so_far:.1e}, so no value may do", sweep.constant),
         }];
         let suspects = trial.search.suspects.len();
         if let Some(argument) = prove_near(trial, &sweep, &best, effort, meter) {

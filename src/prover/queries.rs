@@ -130,11 +130,11 @@ pub fn sides(
     for digits in [DIGITS, 12, 20, 40, 80] {
         let (a, b) = (number(left, digits)?, number(right, digits)?);
         let ends = |value: &Value| <[String; 2]>::from(value.interval().decimal_ends(digits));
-        let apart = a.minus(&b).possible_signs().zero || ends(&a).iter().all(|end| !ends(&b).contains(end));
-        shown = Some((a, relation, b, digits));
-        if apart {
-            break;
+        let exact = a.as_exact().is_some() && b.as_exact().is_some();
+        if exact || (!a.minus(&b).possible_signs().zero && ends(&a).iter().all(|end| !ends(&b).contains(end))) {
+            return Some((a, relation, b, digits));
         }
+        shown = shown.or(Some((a, relation, b, digits)));
     }
     shown
 }

@@ -262,9 +262,13 @@ impl<'p> Trial<'p> {
             _ if meter.timed_out() => "the time ran out".to_owned(),
             Some(obstacle) => obstacle,
             None if meter.remaining() < meter.spent() => "the budget ran out".to_owned(),
-            None => "no method applies".to_owned(),
+            None => "every method that applies has failed".to_owned(),
         };
         let (mut settled, mut advice) = (std::mem::take(&mut self.search.settled), std::mem::take(&mut self.remarks));
+        let more = match meter.timed_out() {
+            true => "raise `--timeout`, or narrow the ranges",
+            false => "raise `budget`, or narrow the ranges",
+        };
         let mut stuck = self.search.unproved.as_ref().map(|goal| format!("on `{}`", goal.claim()));
         if let Some((_, impasse)) = self
             .search
@@ -280,10 +284,12 @@ impl<'p> Trial<'p> {
             }
             stuck = stuck.map(|on| format!("{on}, near {}", at(&impasse.variables, &impasse.point)));
             if impasse.cause == Cause::Budget {
-                advice.push("raise `budget`, or narrow the ranges".to_owned());
+                advice.push(more.to_owned());
             }
         }
-        if let Some((point, _)) = self.closest.as_ref().filter(|(point, margin)| *margin < 1e-9 && !point.is_empty()) {
+        let on_claim = self.search.unproved.as_ref().is_none_or(|goal| claim.conclusion.holds().contains(goal.claim()));
+        let touches = |(point, margin): &&(Vec<f64>, f64)| on_claim && *margin < 1e-9 && !point.is_empty();
+        if let Some((point, _)) = self.closest.as_ref().filter(touches) {
             advice.push(format!(
                 "the two sides meet, or nearly, at {}: add slack, or keep the range away from there",
                 at(&self.variables(), point)
@@ -296,7 +302,7 @@ impl<'p> Trial<'p> {
             advice.push("give an `invariant` that is strong enough for induction, or a finite range".to_owned());
         }
         if advice.is_empty() && meter.remaining() < meter.spent() {
-            advice.push("raise `budget`, or narrow the ranges".to_owned());
+            advice.push(more.to_owned());
         }
         advice
             .push("prove a step as its own check and `use` it, or set `samples` to test the claim instead".to_owned());
@@ -304,9 +310,11 @@ impl<'p> Trial<'p> {
     }
 }
 
-fn approximately(value: f64) -> String {
+pub fn approximately(value: f64) -> String {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
+    if rounded.abs() < 1e-100 {
+        "0".to_owned()
+    } else if (1e-4..1e7).contains(&rounded.abs()) {
         format!("{}", rounded + 0.0)
     } else {
         format!("{rounded:e}")

@@ -240,6 +240,9 @@ impl<'p> Search<'p> {
     fn quick(&mut self, goal: &Goal, meter: &Meter) -> Option<Option<Proof>> {
         const BOXES: usize = 48;
         const STEPS: u64 = 3_000_000;
+        if goal.is_contradictory(meter) == Ok(true) {
+            return Some(Some(vec![Rule::Evident]));
+        }
         let is_equation = *goal.claim().op() == Op::Compare(crate::number::Signs::ZERO);
         if !is_equation && !super::landscape::has_loops([goal.claim()]) {
             match meter.within(STEPS, |meter| self.bisection(goal, BOXES, meter)) {

@@ -61,8 +61,7 @@ pub fn cleared(goal: &Goal, term: &Term, meter: &Meter) -> Option<Polynomial> {
 pub fn solutions(goal: &Goal, gap: &Term, unknown: &Term, meter: &Meter) -> Vec<Term> {
     // The equation itself may be a hypothesis, which would make its normal form trivial.
     let free = Goal::new(Vec::new(), &Term::truth(false));
-    let polynomial = cleared(&free, gap, meter).or_else(|| cleared(goal, gap, meter));
-    let terms = polynomial.and_then(|polynomial| coefficients(&polynomial, unknown, 2));
+    let terms = [&free, goal].into_iter().find_map(|goal| coefficients(&cleared(goal, gap, meter)?, unknown, 2));
     let roots = match terms.unwrap_or_default().iter().map(Polynomial::to_term).collect::<Vec<_>>().as_slice() {
         [b, a] => vec![-b / a],
         [c, b, a] => [1, -1].map(|sign| ((b.powi(2) - a * c * 4).sqrt() * sign - b) / (a * 2)).into(),

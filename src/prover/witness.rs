@@ -1,6 +1,6 @@
 //! The search for a point where a condition fails, and for the simplest exact point near it.
 
-use super::landscape::{Landscape, Point, Reading, approx, finite_set, is_vague, margin};
+use super::landscape::{Axis, Landscape, Point, Reading, approx, finite_set, has_loops, is_vague, margin};
 use super::survey::pessimistic;
 use super::symbolic::{recognised, simplest_near, solutions};
 use crate::formula::evaluate::truth_of;
@@ -91,10 +91,13 @@ impl<'g> Hunt<'g> {
             self.inhabited = self.is_exactly_admissible(point, meter)?;
         }
 
+        let bases: Vec<Point> = seen.iter().take(if descents > 2 { 3 } else { 0 }).map(|(at, _)| at.clone()).collect();
         let mut starts: Vec<(Point, usize)> = suspects.iter().map(|suspect| (suspect.clone(), 0)).collect();
         for rank in 0..descents {
             seen.sort_by(|a, b| a.1[rank % 2].total_cmp(&b.1[rank % 2]));
-            starts.extend((!seen.is_empty()).then(|| (seen.remove(0).0, rank % 2)));
+            // The best samples may all lead to one open end, so some descents start from mediocre ones.
+            let position = if rank % 4 == 2 { seen.len() * (rank * 7 % 16) / 32 } else { 0 };
+            starts.extend((!seen.is_empty()).then(|| (seen.remove(position).0, rank % 2)));
         }
         for (start, which) in starts {
             // Precise readings are slow, so a descent takes only so many.
@@ -119,7 +122,57 @@ impl<'g> Hunt<'g> {
                 self.closest = Some((point, relative.min(value)));
             }
         }
+        match self.at_extremes(&bases, meter)? {
+            None if descents > 2 => self.in_turn(20 * samples, meter),
+            found => Ok(found),
+        }
+    }
+
+    /// Counts up from the least value of an integer that is the only variable, since it may fail at isolated values.
+    fn in_turn(&mut self, count: usize, meter: &Meter) -> Result<Option<Witness>, Exhausted> {
+        let [Axis { lo, hi, integer: true }] = self.landscape.axes[..] else { return Ok(None) };
+        let mut gauge = self.landscape.gauge(&[self.failure()]);
+        let count = if has_loops([&self.failure()]) { count.min(300) } else { count };
+        for n in (0..count).map(|offset| lo.max(0.0) + offset as f64).take_while(|n| *n <= hi) {
+            if gauge.first(&[n], 0, meter)?.is_some_and(|(_, signs)| signs == Signs::POSITIVE) {
+                return self.make_exact(&vec![n], meter);
+            }
+        }
         Ok(None)
+    }
+
+    /// Moves one coordinate of each base further out than samples or even doubles go, where slow growth wins at last.
+    fn at_extremes(&mut self, bases: &[Point], meter: &Meter) -> Result<Option<Witness>, Exhausted> {
+        const MAX_VARIABLES: usize = 4;
+        if has_loops(self.goal.hypotheses().iter().chain([self.goal.claim()])) {
+            return Ok(None);
+        }
+        let failure = self.failure();
+        for axis in 0..self.landscape.axes.len().min(MAX_VARIABLES) {
+            let Axis { lo, hi, integer } = self.landscape.axes[axis];
+            let near_zero = |sign: f64| !integer && lo <= sign * 1e-300 && sign * 1e-300 <= hi;
+            let ways =
+                [(hi == f64::MAX, 1, 1), (lo == f64::MIN, -1, 1), (near_zero(1.0), 1, -1), (near_zero(-1.0), -1, -1)];
+            for (_, sign, direction) in ways.into_iter().filter(|(open, ..)| *open) {
+                for base in bases.iter().take(if self.landscape.axes.len() == 1 { 1 } else { usize::MAX }) {
+                    let mut values = self.roundings(base, meter)?.swap_remove(0);
+                    for digits in [20, 50, 100, 1000, 10_000, 1_000_000] {
+                        values[axis] = Term::number(sign) * Term::number(10).powi(direction * digits);
+                        let values = self.completed(values.clone(), 0);
+                        let fails = meter.within(1_000_000, |meter| self.truth_at(&failure, &values, meter));
+                        if fails == Ok(Some(true)) {
+                            return Ok(Some(values));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The condition that a witness meets.
+    fn failure(&self) -> Term {
+        Term::all(self.goal.hypotheses().iter().cloned().chain([self.goal.claim().not()]))
     }
 
     fn is_exactly_admissible(&mut self, point: &Point, meter: &Meter) -> Result<bool, Exhausted> {
@@ -150,8 +203,7 @@ impl<'g> Hunt<'g> {
     }
 
     fn fails_at(&mut self, values: &Witness, meter: &Meter) -> Result<bool, Exhausted> {
-        let failure = Term::all(self.goal.hypotheses().iter().cloned().chain([self.goal.claim().not()]));
-        let truth = self.truth_at(&failure, values, meter)?;
+        let truth = self.truth_at(&self.failure(), values, meter)?;
         if truth.is_none() && self.doubtful.len() < 3 && !self.doubtful.contains(values) {
             self.doubtful.push(values.clone());
         }
@@ -264,9 +316,7 @@ impl<'g> Hunt<'g> {
             .iter()
             .map(approx)
             .collect();
-        let outside = |(x, axis): (&f64, &super::landscape::Axis)| {
-            *x < axis.lo.next_down() || *x > axis.hi.next_up() || !x.is_finite()
-        };
+        let outside = |(x, axis): (&f64, &Axis)| *x < axis.lo.next_down() || *x > axis.hi.next_up() || !x.is_finite();
         if point.iter().zip(&self.landscape.axes).any(outside) {
             return Ok(false);
         }

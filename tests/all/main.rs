@@ -3,4 +3,6 @@
 mod bad_input;
 mod certificates;
 mod commands;
+mod forgeries;
+mod layers;
 mod project;

@@ -1,6 +1,6 @@
 //! Normal forms of the remaining functions: symmetries, special values and recurrences, and otherwise a new atom.
 
-use super::normal::Normal;
+use super::normal::{Normal, rewritable};
 use super::{Algebra, Fraction, Obstacle, Polynomial, Range};
 use crate::formula::{Exhausted, Fold, Op, Term, facts, small_integer};
 use crate::number::{Binary, Rational, Signs, Unary};
@@ -24,14 +24,8 @@ impl Algebra<'_> {
     /// The atom with its strict arguments in normal form.
     pub(super) fn atom_of_simplified(&mut self, term: &Term) -> Normal {
         let mut args = term.args().to_vec();
-        let lazy_from = match term.op() {
-            Op::Fold(..) => 2,
-            Op::Element(..) => 1,
-            _ => args.len(),
-        };
-        // A captured argument that is never read may be undefined, so it is left alone unless it is total.
-        for (_, arg) in args.iter_mut().enumerate().filter(|(position, arg)| *position < lazy_from || arg.is_total()) {
-            *arg = self.simplified(arg)?;
+        for position in rewritable(term) {
+            args[position] = self.simplified(&args[position])?;
         }
         if matches!(term.op(), Op::Binary(Binary::Min | Binary::Max)) {
             args.sort();
@@ -65,11 +59,7 @@ impl Algebra<'_> {
         match function {
             Unary::Abs if !signs.negative => Ok(Fraction::clone(&normal)),
             Unary::Abs if !signs.positive => Ok(normal.negated()),
-            Unary::Abs => {
-                let leading = normal.numerator.leading_coefficient();
-                let monic = self.atom(&normal.scaled(&(Rational::ONE / &leading)).to_term().abs())?;
-                Ok(monic.scaled(&if flipped { -leading } else { leading }))
-            }
+            Unary::Abs => self.magnitude(argument),
             Unary::Atan | Unary::Asin if let Some(angle) = special_angle(function, &normal) => self.owned(&angle),
             Unary::Atan | Unary::Asin if flipped => Ok(self.atom(&opposite())?.negated()),
             Unary::NormalTail if flipped => {
@@ -114,6 +104,7 @@ impl Algebra<'_> {
         let lowest = match function {
             Unary::Gamma if base == Term::ratio(1, 2) => Term::pi().sqrt(),
             Unary::Lgamma if base == Term::ratio(1, 2) => Term::pi().ln() / 2,
+            Unary::Polygamma(1) if base.is_one() => facts::trigamma_at_one(),
             _ if steps == 0 => return self.atom(&base.unary(function)),
             _ => base.unary(function),
         };

@@ -113,10 +113,13 @@ impl Fraction {
 
     /// Divides out the factors of the denominator that divide the numerator.
     pub(super) fn cancelled(mut self, meter: &Meter) -> Result<Fraction, Obstacle> {
+        if self.is_zero() {
+            return Ok(Fraction::default());
+        }
         for (factor, power) in &mut self.denominator {
             while *power > 0 && self.numerator.size() != 1 {
                 let Some(quotient) = self.numerator.divided(factor, meter)? else { break };
-                (self.numerator, *power) = (quotient, if self.numerator.is_zero() { 0 } else { *power - 1 });
+                (self.numerator, *power) = (quotient, *power - 1);
             }
         }
         self.denominator.retain(|_, power| *power > 0);

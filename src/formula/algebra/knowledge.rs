@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Algebra, Fraction, Polynomial, Range, optional};
+use super::{Algebra, Fraction, Monomial, Polynomial, Range, optional};
 use crate::formula::evaluate::Environment;
 use crate::formula::{Exhausted, Meter, Op, Term};
 use crate::number::{Rational, Signs};
@@ -80,7 +80,8 @@ pub(super) fn keyed(polynomial: &Polynomial) -> Option<(Rational, Polynomial, Ra
 
 impl Algebra<'_> {
     fn learn_bound(&mut self, term: &Term, range: &Range) {
-        let knowledge = &mut *self.knowledge;
+        let (knowledge, range) = (&mut *self.knowledge, if term.is_integer() { &range.integers() } else { range });
+        knowledge.contradictory |= term.is_integer() && range.as_point().is_some_and(|value| !value.is_int());
         if term.as_number().is_none()
             && Knowledge::narrow(knowledge.terms.entry(term.clone()).or_default(), range, &mut knowledge.contradictory)
         {
@@ -101,10 +102,26 @@ impl Algebra<'_> {
         let difference = optional(self.normal(&(left - right)))?;
         if let Some(difference) = difference {
             let denominator = self.denominator_range(&difference)?;
-            self.learn_polynomial(&difference.numerator, &gap.times(&denominator));
+            let range = gap.times(&denominator);
+            self.learn_polynomial(&difference.numerator, &range);
+            self.learn_cofactor(&difference.numerator, range.signs())?;
         }
         self.learn_bound(left, &right_range.plus(&gap));
         self.learn_bound(right, &left_range.minus(&gap));
+        Ok(())
+    }
+
+    /// Dividing by the powers of atoms that are in every term and are positive keeps a polynomial's sign.
+    fn learn_cofactor(&mut self, polynomial: &Polynomial, signs: Signs) -> Result<(), Exhausted> {
+        let mut positive = Monomial::default();
+        for (atom, exponent) in polynomial.primitive().1.powers() {
+            if self.plain_range(atom)?.signs() == Signs::POSITIVE {
+                positive = positive.times(&Monomial::power(atom, exponent.clone()));
+            }
+        }
+        if !positive.is_one() {
+            self.learn_polynomial(&polynomial.shifted(&positive.inverse(), &Rational::ONE), &Range::of_signs(signs));
+        }
         Ok(())
     }
 

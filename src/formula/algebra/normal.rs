@@ -14,6 +14,17 @@ pub(super) fn is_radicand(atom: &Term) -> bool {
         || (*atom.op() == Op::Binary(Binary::Pow) && atom.args()[1].as_number().is_some())
 }
 
+/// The arguments that may be replaced by terms that are defined more often. A body can tell whether a captured
+/// argument is defined, so that is left alone unless it is total.
+pub(super) fn rewritable(term: &Term) -> impl Iterator<Item = usize> {
+    let captured_from = match term.op() {
+        Op::Fold(..) => 2,
+        Op::Element(..) => 1,
+        _ => usize::MAX,
+    };
+    (0..term.args().len()).filter(move |position| *position < captured_from || term.args()[*position].is_total())
+}
+
 /// `atom^exponent` as `atom^rest * base^power`, if a relation lowers it.
 fn relation(atom: &Term, exponent: &Rational) -> Option<(Rational, Term, Rational)> {
     let pairs = || {
@@ -209,7 +220,10 @@ impl Algebra<'_> {
         {
             self.take_branches(&branch, done)?
         } else {
-            let args = term.args().iter().map(|arg| self.take_branches(arg, done)).collect::<Result<_, _>>()?;
+            let mut args = term.args().to_vec();
+            for position in rewritable(term) {
+                args[position] = self.take_branches(&args[position], done)?;
+            }
             let rebuilt = term.with_args(args);
             self.branch(&rebuilt)?.unwrap_or(rebuilt)
         };

@@ -159,6 +159,12 @@ impl Polynomial {
         self.0.is_empty()
     }
 
+    /// Whether every coefficient and every monomial is an integer.
+    pub fn is_integer(&self) -> bool {
+        self.terms()
+            .all(|(monomial, coefficient)| coefficient.is_int() && monomial.to_term(&Rational::ONE).is_integer())
+    }
+
     pub fn constant_term(&self) -> Rational {
         self.0.get(&Monomial::default()).cloned().unwrap_or_default()
     }

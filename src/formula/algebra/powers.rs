@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use dashu_base::Abs;
+
 use super::normal::{Normal, is_radicand};
 use super::{Algebra, Fraction, Monomial, Obstacle, Polynomial};
 use crate::formula::{Op, Term, signs_of};
@@ -155,6 +157,23 @@ impl Algebra<'_> {
         Ok(Some(Magnitudes { constant, powers }))
     }
 
+    /// The absolute value, as the product of those of the factors.
+    pub(super) fn magnitude(&mut self, term: &Term) -> Normal {
+        let factors = self.factors(term, 0)?;
+        let mut product = Fraction::from(factors.constant.clone().abs());
+        for (factor, exponent) in &factors.powers {
+            let signs = self.polynomial_range(factor)?.signs();
+            let power = Fraction::from_factor(factor, exponent, self.meter)?;
+            let size = match (signs.negative && exponent.is_int() && !is_even(exponent), signs.positive) {
+                (false, _) => power,
+                (true, false) => power.negated(),
+                (true, true) => Fraction::power_of(&factor.to_term().abs(), exponent.clone()),
+            };
+            product = product.times(&size, self.meter)?;
+        }
+        self.reduced(product)
+    }
+
     /// `base^exponent` for a rational exponent that is no integer, so that the base is not negative.
     fn root(&mut self, base: &Term, exponent: &Rational) -> Normal {
         let Some(split) = self.magnitudes(base, *exponent < Rational::ZERO)? else {
@@ -183,7 +202,7 @@ impl Algebra<'_> {
         match signs {
             Signs::POSITIVE => self.owned(&(exponent * base.ln()).exp()),
             Signs::ZERO if self.has_sign(&exponent, Signs::NON_ZERO)? => Ok(Fraction::default()),
-            Signs::NEGATIVE if exponent.is_integer() => {
+            Signs::NEGATIVE if normal.as_polynomial().is_some_and(Polynomial::is_integer) => {
                 let (sign, size) =
                     (self.alternating(&normal.numerator)?, self.normal(&(exponent * (-base).ln()).exp())?);
                 self.multiply(&sign, &size)

@@ -36,7 +36,7 @@ impl Algebra<'_> {
             let multiplier = monomial.times(&pi.inverse());
             match angle.denominator.is_empty() {
                 true if multiplier.is_one() => turn = coefficient.clone(),
-                true if multiplier.to_term(coefficient).is_integer() => {
+                true if Polynomial::term(multiplier.clone(), coefficient.clone()).is_integer() => {
                     whole_turns.add_term(multiplier, coefficient.clone())
                 }
                 _ => rest.add_term(monomial.clone(), coefficient.clone()),

@@ -2,24 +2,27 @@
 
 use std::sync::Arc;
 
-use super::{Domain, Elaborated, Locals, Scope, error, strictly};
+use super::{Domain, Elaborated, Locals, Scope, error, reading, strictly};
 use crate::formula::binder::{Member, Read, Recurrence, close};
 use crate::formula::display::{BINARY_NAMES, UNARY_NAMES, named_in};
 use crate::formula::syntax::{Name, Node, Span, Syntax};
 use crate::formula::{Fold, Term, facts};
-use crate::number::{Binary, Unary};
+use crate::number::{Binary, Signs, Unary};
 
-const DERIVED: [&str; 16] = [
+const DERIVED: &[&str] = &[
     "pi", "e", "mod", "if", "log2", "log10", "relu", "phi", "Phi", "sum", "prod", "diff", "integral", "iterate",
-    "pieces", "log",
+    "pieces", "log", "sign", "log1p", "expm1", "softplus", "cot", "asinh", "acosh", "atanh", "arcsin", "arccos",
+    "arctan",
 ];
 
 /// Inside an object, a sum over at most this many coordinates is written out, so that `x[j]` has a meaning.
 const MAX_COORDINATE_SUM: i64 = 100_000;
+/// What differentiating a node costs, in visits to syntax nodes.
+const DIFFERENTIATION_FUEL: usize = 20;
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     let binary = BINARY_NAMES.iter().map(|(name, _)| *name).filter(|name| name.len() > 1);
-    UNARY_NAMES.iter().map(|(name, _)| *name).chain(binary).chain(DERIVED)
+    UNARY_NAMES.iter().map(|(name, _)| *name).chain(binary).chain(DERIVED.iter().copied())
 }
 
 pub fn wrong_count<T>(name: &Name, wanted: usize, given: usize) -> Elaborated<T> {
@@ -47,6 +50,20 @@ pub fn function(name: &Name, arguments: &[Term], log_base: Option<&Term>) -> Ela
         ("relu", [x]) => x.binary(Binary::Max, &Term::zero()),
         ("phi", [x]) => facts::normal_density(x),
         ("Phi", [x]) => (-x).unary(Unary::NormalTail),
+        ("sign", [x]) => {
+            let unless_positive = x.has_sign(Signs::ZERO).choose(&Term::zero(), &Term::number(-1));
+            x.has_sign(Signs::POSITIVE).choose(&Term::one(), &unless_positive)
+        }
+        ("log1p", [x]) => (x + 1).ln(),
+        ("expm1", [x]) => x.exp() - 1,
+        ("softplus", [x]) => (x.exp() + 1).ln(),
+        ("cot", [x]) => x.unary(Unary::Cos) / x.unary(Unary::Sin),
+        ("asinh", [x]) => (x + (x.powi(2) + 1).sqrt()).ln(),
+        ("acosh", [x]) => (x + (x.powi(2) - 1).sqrt()).ln(),
+        ("atanh", [x]) => ((x + 1).ln() - (Term::one() - x).ln()) / 2,
+        ("arcsin", [x]) => x.unary(Unary::Asin),
+        ("arccos", [x]) => x.unary(Unary::Acos),
+        ("arctan", [x]) => x.unary(Unary::Atan),
         ("mod", [x, y]) => x - y * (x / y).unary(Unary::Floor),
         ("min" | "max", [first, rest @ ..]) if let (Some(function), false) = (binary, rest.is_empty()) => {
             rest.iter().fold(first.clone(), |so_far, next| so_far.binary(function, next))
@@ -101,7 +118,7 @@ impl Scope {
             None => error(
                 format!("`{}` is not used in this way", name.text),
                 whole,
-                format!("write `{usage}`, with finite ends if there are any"),
+                format!("write `{usage}`. Ends are finite: for an infinite one, state the claim for every end"),
             ),
         }
     }
@@ -152,6 +169,17 @@ impl Scope {
             }
             (Some(point), _) => (self.number(body, &locals.with(&name.text, real.clone()))?, point.clone()),
             (_, Some(variable)) if variable.is_variable() && !variable.is_integer() => {
+                for (parameter, _) in locals.values.iter().filter(|(_, value)| value.contains(&variable)) {
+                    let stand_in = Term::fresh(false);
+                    if self.number(body, &locals.with(parameter, stand_in.clone()))?.contains(&stand_in) {
+                        let x = &name.text;
+                        let message = format!("the argument `{parameter}` depends on `{x}`, so this reads two ways");
+                        let help = format!(
+                            "make `{x}` a parameter to hold `{parameter}` fixed, or put `diff` around the call"
+                        );
+                        return error(message, &body.span, help);
+                    }
+                }
                 (self.number(body, locals)?.substitute(&variable, &real), variable)
             }
             _ if self.globals.contains_key(&name.text) => {
@@ -170,7 +198,13 @@ impl Scope {
                 "give the derivative its own recurrence",
             );
         }
-        Ok(strictly(function.unrolled().diff(&real).substitute(&real, &point), &[point]))
+        // Each level of nested derivatives can multiply the size.
+        let function = function.unrolled();
+        self.fuel = self.fuel.saturating_sub(DIFFERENTIATION_FUEL * function.subterms().len());
+        if self.fuel == 0 {
+            return error("this formula is too large to differentiate", &body.span, "write the derivative out");
+        }
+        Ok(strictly(function.diff(&real).substitute(&real, &point), &[point]))
     }
 
     /// `iterate(g, n, x)` is element `n` of the sequence `x, g(x), g(g(x)), ...`.
@@ -191,7 +225,7 @@ impl Scope {
             name: format!("iterate_{}", function.text).into(),
             first: 0,
             bases: vec![closed(&first)],
-            step: closed(&step),
+            step: closed(&reading(step, std::slice::from_ref(&previous))),
             reads: vec![Read { member: 0, lag: 1 }],
         };
         let arguments: Vec<Term> = [start.clone()].into_iter().chain(captured).collect();

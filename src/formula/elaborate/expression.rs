@@ -24,7 +24,7 @@ impl Scope {
         let Some(fuel) = self.fuel.checked_sub(1) else { return too_large() };
         self.fuel = fuel;
         let term = self.node(syntax, locals)?;
-        if term.depth() > MAX_DEPTH { too_large() } else { Ok(term) }
+        if term.depth() > MAX_DEPTH || !term.has_few_binders() { too_large() } else { Ok(term) }
     }
 
     pub(super) fn numbers(&mut self, arguments: &[Syntax], locals: &Locals) -> Elaborated<Vec<Term>> {

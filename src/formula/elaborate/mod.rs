@@ -101,6 +101,7 @@ pub struct Scope {
 }
 
 const FUEL: usize = 2_000_000;
+const MAX_NESTED_DEFINITIONS: usize = 2000;
 
 impl Scope {
     pub fn new(log_base: Option<Term>) -> Scope {
@@ -219,6 +220,9 @@ impl Scope {
             let message = format!("circular `let`: {}", names.collect::<Vec<_>>().join(" -> "));
             return error(message, used_at, "write a recursion as a sequence: `t[0] = 1`, `t[k+1] = 2*t[k]`");
         }
+        if self.active.len() == MAX_NESTED_DEFINITIONS {
+            return error("the `let` entries are nested too deeply", used_at, "write a long chain as a sequence");
+        }
         self.active.push(index);
         let result = read(self);
         self.active.pop();
@@ -242,7 +246,8 @@ impl Scope {
             let values = names.iter().map(|name| name.text.clone()).zip(key.1.iter().cloned()).collect();
             scope.term(&definition.body, &Locals { values, coordinates: Vec::new() })
         })?;
-        let term = strictly(body, &key.1);
+        let elements: Vec<Term> = key.1.iter().filter(|value| self.reads_pending_element(value)).cloned().collect();
+        let term = strictly(reading(body, &elements), &key.1);
         // While a sequence is being defined, its elements are stand-ins that mean nothing outside.
         if self.systems.is_empty() {
             self.expanded.insert(key, term.clone());
@@ -268,16 +273,29 @@ impl Scope {
     }
 }
 
+/// Whether `term` is undefined wherever `part` is, by its form.
+fn always_reads(term: &Term, part: &Term) -> bool {
+    use super::Op::{And, Defined, Element, Fold, Holds, If, Or};
+    fn walk(term: &Term, part: &Term, seen: &mut rustc_hash::FxHashSet<Term>) -> bool {
+        let strict = match term.op() {
+            Holds | Defined => &[],
+            If | And | Or | Element(..) | Fold(..) => &term.args()[..1],
+            _ => term.args(),
+        };
+        term == part || (seen.insert(term.clone()) && strict.iter().any(|arg| walk(arg, part, seen)))
+    }
+    walk(term, part, &mut Default::default())
+}
+
+/// `body`, made to read `elements`. Their stand-ins look total, though the elements of a sequence may be undefined.
+fn reading(body: Term, elements: &[Term]) -> Term {
+    let nothing = Term::sum(elements.iter().filter(|element| !always_reads(&body, element)).map(|element| element * 0));
+    if body.is_condition() { nothing.equals(&Term::zero()).and(&body) } else { nothing + body }
+}
+
 /// `body`, made undefined wherever one of `arguments` is.
 fn strictly(body: Term, arguments: &[Term]) -> Term {
-    use super::Op::{And, Element, Fold, If, Or};
-    fn always_reads(term: &Term, part: &Term, seen: &mut rustc_hash::FxHashSet<Term>) -> bool {
-        let strict =
-            if matches!(term.op(), If | And | Or | Element(..) | Fold(..)) { &term.args()[..1] } else { term.args() };
-        let total = matches!(term.op(), super::Op::Holds | super::Op::Defined);
-        term == part || (!total && seen.insert(term.clone()) && strict.iter().any(|arg| always_reads(arg, part, seen)))
-    }
-    let skipped = arguments.iter().filter(|arg| !arg.is_total() && !always_reads(&body, arg, &mut Default::default()));
+    let skipped = arguments.iter().filter(|arg| !arg.is_total() && !always_reads(&body, arg));
     let defined = Term::all(skipped.map(Term::defined));
     if defined == Term::truth(true) {
         body

@@ -223,7 +223,7 @@ impl Scope {
             (None, Some((_, shift)))
                 if !reads.iter().any(|(read, _)| self.systems.last().is_some_and(|s| s.names[read.member] == name)) =>
             {
-                (*shift).min(0)
+                *shift
             }
             _ => {
                 return self.in_header(

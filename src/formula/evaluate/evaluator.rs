@@ -99,8 +99,8 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
     }
 
     pub(super) fn run_with(&mut self, input: impl Fn(usize) -> Image<T>, meter: &Meter) -> Result<(), Exhausted> {
-        let constants = (self.tape.constants - self.ready) as u64;
-        meter.charge((self.tape.weight + 4 * constants).saturating_mul(T::cost(&self.setting)))?;
+        let setup = if self.ready < self.tape.constants { self.tape.setup } else { 0 };
+        meter.charge((self.tape.weight + setup).saturating_mul(T::cost(&self.setting)))?;
         for slot in self.ready..self.tape.steps.len() {
             let at = |slot: &Slot| &self.slots[*slot];
             self.slots[slot] = match &self.tape.steps[slot] {

@@ -42,6 +42,8 @@ pub struct Tape {
     pub(super) outputs: Vec<Slot>,
     /// The cost of one run, in multiplications.
     pub(super) weight: u64,
+    /// The cost of the steps that do not depend on the inputs.
+    pub(super) setup: u64,
 }
 
 impl Tape {
@@ -55,8 +57,9 @@ impl Tape {
             steps.push(step(term, inputs, &slots));
             slots.insert(term, steps.len() - 1);
         }
+        let setup = steps[..constants].iter().map(|step| 3 + weight(step)).sum();
         let weight = steps[constants..].iter().map(weight).sum::<u64>() + 1;
-        Arc::new(Tape { steps, constants, outputs: outputs.iter().map(|term| slots[term]).collect(), weight })
+        Arc::new(Tape { steps, constants, outputs: outputs.iter().map(|term| slots[term]).collect(), weight, setup })
     }
 
     /// A closed body, whose inputs are its first `count` parameters.
@@ -82,7 +85,7 @@ fn step(term: &Term, inputs: &[Term], slots: &FxHashMap<&Term, Slot>) -> Step {
         Op::Neg => Step::Neg(arg(0)),
         Op::Add => Step::Add(arg(0), arg(1)),
         Op::Sub => Step::Sub(arg(0), arg(1)),
-        Op::Mul if arg(0) == arg(1) => Step::Power(arg(0), 2),
+        Op::Mul if arg(0) == arg(1) && !term.is_uncertain() => Step::Power(arg(0), 2),
         Op::Mul => Step::Mul(arg(0), arg(1)),
         Op::Unary(function) => Step::Unary(*function, arg(0)),
         Op::Binary(function) => match term.args()[1].as_small_integer().map(u32::try_from) {

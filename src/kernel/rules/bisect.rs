@@ -25,6 +25,8 @@ pub fn bisect(replay: &mut Replay, goal: &Goal, cell: &[(Term, Bounds)], tree: &
             range.lo() <= known.lo() && known.hi() <= range.hi(),
             &format!("the box does not cover the range of `{x}`"),
         )?;
+        let whole = [range.lo(), range.hi()].iter().all(|end| end.floor() == *end);
+        require(whole || !x.is_integer(), "the ends of an integer's range are not integers")?;
         require(!variables.contains(x), "a variable is listed twice")?;
         variables.push(x.clone());
         root.push(range);

@@ -66,11 +66,7 @@ pub fn anchor(replay: &mut Replay, goal: &Goal, anchor: &Anchor) -> Subgoals {
 fn real_twin(goal: &Goal, x: &Term) -> Result<Term, Rejection> {
     let Op::Variable { name, integer: true } = x.op() else { return Ok(x.clone()) };
     let twin = Term::variable(name, false);
-    require(
-        !goal.releasing(x, &[], &goal.claim().substitute(x, &Term::zero())).mentions(&twin),
-        "the variable's name is taken",
-    )?;
-    require(!goal.claim().contains(&twin), "the variable's name is taken")?;
+    require(!goal.all_variables().contains(&twin), "the variable's name is taken")?;
     Ok(twin)
 }
 

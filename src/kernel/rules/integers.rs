@@ -1,8 +1,8 @@
 //! Induction, and single steps of sums and sequences.
 
-use super::{Replay, Subgoals, independent, number, variable};
-use crate::formula::{Op, Term};
-use crate::kernel::{Goal, Rejection, Side, require};
+use super::{Replay, Subgoals, independent, new_variable, number, variable};
+use crate::formula::{Fold, Op, Term};
+use crate::kernel::{Goal, Rejection, Side, Telescope, require};
 
 const MAX_ORDER: u32 = 64;
 
@@ -50,4 +50,29 @@ pub fn peel(goal: &Goal, term: &Term, end: Side) -> Subgoals {
     };
     let peeled = peeled.ok_or_else(|| Rejection::about(term, "is not a sum, a product or an element of a sequence"))?;
     Ok(vec![goal.claiming(&applies.holds()), goal.claiming(&goal.claim().substitute(term, &peeled))])
+}
+
+/// Comparison with a telescoping sum. The subgoals are: `start` splits the range; each later term respects its step;
+/// and the claim, with the bound on the whole sum as a hypothesis.
+pub fn telescope(goal: &Goal, Telescope { sum, start, index, partial, side }: &Telescope) -> Subgoals {
+    let (Op::Fold(Fold::Sum, _), [lower, upper, captured @ ..]) = (sum.op(), sum.args()) else {
+        return Err(Rejection::about(sum, "is not a sum"));
+    };
+    require(new_variable(goal, index)?.is_integer(), "the index is not an integer")?;
+    let (sum, before) = (independent(sum, index)?, independent(start, index)? - 1);
+    let partial = number(partial)?;
+    let at = |value: &Term| partial.substitute(index, value);
+    let bounded =
+        |term: &Term, bound: &Term| if *side == Side::Lower { term.at_least(bound) } else { term.at_most(bound) };
+
+    let head = sum.with_args([&[lower.clone(), before.clone()], captured].concat());
+    let whole = bounded(sum, &(head + at(upper) - at(&before)));
+    let splits = Term::all([start.integral(), lower.at_most(start), before.at_most(upper), whole.defined()]);
+    let term = sum.body_at(index).ok_or_else(|| Rejection::about(sum, "has no terms"))?;
+    let step = bounded(&term, &(partial - at(&(index - 1))));
+    Ok(vec![
+        goal.claiming(&splits.holds()),
+        goal.assuming(&[index.at_least(start), index.at_most(upper)], &step.holds()),
+        goal.assuming(&[whole], goal.claim()),
+    ])
 }

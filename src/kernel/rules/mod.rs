@@ -103,6 +103,7 @@ impl<'a> Replay<'a> {
             }
             Rule::Induct { variable, start, order } => integers::induct(self, goal, variable, start, *order),
             Rule::Peel { term, end } => integers::peel(goal, term, *end),
+            Rule::Telescope(telescope) => integers::telescope(goal, telescope),
         }?;
         let (method, theorem) = description(rule);
         self.theorems.extend(theorem);
@@ -140,6 +141,7 @@ fn description(rule: &Rule) -> (Option<&'static str>, Option<&'static str>) {
         Rule::Bound { .. } => (Some("known bounds"), None),
         Rule::Primitive { .. } => (Some("antiderivative"), Some("the fundamental theorem of calculus")),
         Rule::Induct { .. } => (Some("induction"), None),
+        Rule::Telescope(_) => (Some("telescoping"), None),
         _ => (None, None),
     }
 }

@@ -6,7 +6,8 @@
 use super::Replay;
 use crate::formula::{Meter, Term};
 use crate::kernel::{
-    Anchor, Argument, Bounds, Factor, Goal, Increasing, Lemma, Problem, Rule, Side, Signed, Statement, Thesis, check,
+    Anchor, Argument, Bounds, Factor, Goal, Increasing, Lemma, Problem, Rule, Side, Signed, Statement, Telescope,
+    Thesis, check,
 };
 
 /// `vars |- claim`, or `vars | assumptions |- claim`, with semicolons between entries.
@@ -432,6 +433,32 @@ fn induct_and_peel() {
     let sum = "sum(i + 1, i in 1..n)";
     assert!(peels(&format!("n in 1.. |- {sum} == sum(i + 1, i in 1..n - 1) + n + 1"), sum));
     assert!(!peels(&format!("n in 0.. |- {sum} == sum(i + 1, i in 1..n - 1) + n + 1"), sum), "an empty sum");
+}
+
+#[test]
+fn telescope() {
+    let rule = |case: &Case, sum: &str, start: i64, partial: &dyn Fn(&Term) -> Term, side| {
+        let index = Term::variable("v", true);
+        Rule::Telescope(Telescope { sum: case.term(sum), start: start.into(), partial: partial(&index), index, side })
+    };
+    let (sum, reciprocal) = ("sum(1/(i*(i + 1)), i in 1..n)", |k: &Term| Term::number(-1) / (k + 1));
+    let passes = |text: &str, start, partial: &dyn Fn(&Term) -> Term, side| {
+        let case = case(&text.replace('S', sum));
+        let evident = |goal: &Goal| Replay::new(&case.0, &meter()).apply(goal, &Rule::Evident).is_ok();
+        let subgoals = case.step(rule(&case, sum, start, partial, side)).unwrap();
+        // The first subgoal has a part for every term of the sum, which is not evident, so only its start is looked at.
+        let start = subgoals[0].claim().args()[0].operands(&crate::formula::Op::And)[0].clone();
+        evident(&subgoals[0].claiming(&start)) && subgoals[1..].iter().all(evident)
+    };
+    assert!(passes("n in 1.. |- S < 1", 1, &reciprocal, Side::Upper));
+    assert!(passes("n in 1.. |- S >= 1/2", 1, &reciprocal, Side::Lower));
+    assert!(!passes("n in 1.. |- S < 1", 1, &reciprocal, Side::Lower));
+    assert!(!passes("n in 1.. |- S <= 0", 1, &|_| Term::zero(), Side::Upper), "the terms exceed the steps");
+    assert!(!passes("n in 1.. |- S < 1", 5, &reciprocal, Side::Upper), "the start is beyond the end");
+    assert!(!passes("n in 1.. |- S < 2", 0, &reciprocal, Side::Upper), "the start is before the first term");
+
+    let case = case(&format!("n in 1..; v in 1.. | v > n |- {sum} < 1"));
+    assert!(case.step(rule(&case, sum, 1, &reciprocal, Side::Upper)).is_none(), "the index is not new");
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod functions;
 #[cfg(test)]
 mod tests;
 
+use dashu_base::BitTest;
+
 use self::dyadic::Dyadic;
 use self::dyadic::Round::{self, Down, Up};
 use super::{Binary, Enclosure, Image, Integer, Rational, Signs, Unary, image};
@@ -57,6 +59,26 @@ impl BigInterval {
     /// The same interval at another precision, rounded outwards if that is lower.
     pub fn with_precision(&self, bits: u32) -> Self {
         Self::new(self.lo.clone(), self.hi.clone(), bits)
+    }
+
+    /// Moves an end outwards if its exponent has grown very long, as it does by a bit with every squaring.
+    fn saturated(self) -> Self {
+        const EXPONENT_BITS: usize = elementary::MAX_REDUCTION as usize;
+        let limited = |end: End, round: Round| {
+            let x = end?;
+            let top = x.top();
+            if top.bit_len() <= EXPONENT_BITS + 2 {
+                return Some(x);
+            }
+            let (unit, edge) = (Integer::from(if x.is_negative() { -1 } else { 1 }), Integer::ONE << EXPONENT_BITS);
+            match (top > Integer::ZERO, round.is_away_from_zero(unit.sign())) {
+                (true, true) => None,
+                (true, false) => Some(Dyadic::new(unit, edge)),
+                (false, true) => Some(Dyadic::new(unit, -edge)),
+                (false, false) => Some(Dyadic::ZERO),
+            }
+        };
+        BigInterval { lo: limited(self.lo, Down), hi: limited(self.hi, Up), bits: self.bits }
     }
 
     /// The product with `2^shift`.
@@ -207,14 +229,14 @@ impl Enclosure for BigInterval {
             let lo = both(&product(&x.lo, &y.hi, Down), &product(&x.hi, &y.lo, Down), least);
             (lo, both(&product(&x.lo, &y.lo, Up), &product(&x.hi, &y.hi, Up), most))
         };
-        BigInterval { lo, hi, bits }
+        BigInterval { lo, hi, bits }.saturated()
     }
 
     fn powi(&self, exponent: u32) -> Self {
         match exponent {
             0 => Self::from_integer(1, self.bits),
             n if n % 2 == 0 && self.has_negative() => super::primitives::Primitives::abs(self).powi(n),
-            n => self.map_increasing(|end, round| end.powi(n, self.bits, round)),
+            n => self.map_increasing(|end, round| end.powi(n, self.bits, round)).saturated(),
         }
     }
 

@@ -6,12 +6,12 @@
 use super::hypotheses::{ends, solved_for};
 use super::{Task, directed};
 use crate::analysis::asymptotic::Limit;
-use crate::formula::algebra::{Fraction, Polynomial};
+use crate::formula::algebra::{Fraction, Monomial, Polynomial};
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::rules::gap_limit;
 use crate::kernel::{Anchor, Factor, Proof, Rule, Side, Signed};
 use crate::number::{Rational, Signs, Unary};
-use crate::prover::landscape::{Point, approx};
+use crate::prover::landscape::{Axis, Point, approx};
 use crate::prover::symbolic::{self, grouped, inverted, recognised, simplest_near, size, solutions};
 
 /// What to do about one variable. Lower ranks are tried first.
@@ -78,9 +78,8 @@ fn divisors(task: &Task, gap: &Fraction, x: &Term, meter: &Meter) -> Vec<Term> {
     };
     let over_denominator = |polynomial: &Polynomial| polynomial.to_term() / gap.denominator_term();
     let primitives = grouped(&gap.numerator, |atom| is_primitive(atom) && atom.contains(x));
-    let degree = |monomial: &crate::formula::algebra::Monomial| {
-        monomial.powers().iter().fold(Rational::ZERO, |sum, (_, exponent)| sum + exponent)
-    };
+    let degree =
+        |monomial: &Monomial| monomial.powers().iter().fold(Rational::ZERO, |sum, (_, exponent)| sum + exponent);
     let mut found = Vec::new();
     if let Some((_, leading)) =
         primitives.iter().filter(|(monomial, _)| !monomial.is_one()).max_by_key(|(monomial, _)| degree(monomial))
@@ -93,8 +92,7 @@ fn divisors(task: &Task, gap: &Fraction, x: &Term, meter: &Meter) -> Vec<Term> {
         let mut classes =
             Vec::from_iter(grouped(&gap.numerator, |atom| *atom.op() == Op::Unary(Unary::Exp) && atom.contains(x)));
         classes.sort_by_key(|(monomial, rest)| (!monomial.is_one(), rest.size()));
-        let divisor =
-            |monomial: &crate::formula::algebra::Monomial| monomial.to_term(&Rational::ONE) / gap.denominator_term();
+        let divisor = |monomial: &Monomial| monomial.to_term(&Rational::ONE) / gap.denominator_term();
         let mut candidates =
             classes.iter().take(2).map(|(monomial, _)| positive(divisor(monomial)).unwrap_or_else(Term::one));
         found.extend(candidates.next());
@@ -155,7 +153,18 @@ fn moves(task: &Task, gap: &Term, x: &Term, meter: &Meter) -> Option<Vec<(u32, R
             anchors
                 .push(if side == Side::Lower { known.lower } else { known.upper }.map(|edge| Term::number(edge.value)));
         }
-        return Some(anchors.into_iter().filter_map(|at| anchored(task, gap, x, side, at, meter)).collect());
+        let mut found: Vec<_> = anchors.into_iter().filter_map(|at| anchored(task, gap, x, side, at, meter)).collect();
+        // A slope that vanishes at the far end may need this very claim, as those of sine and cosine do.
+        if let [far] = &ends(task.goal, x, side.opposite())[..]
+            && alone
+            && task.survey.landscape.is_bounded()
+            && task.survey.vanishes(&simple.substitute(x, &far.value), meter).ok()?
+        {
+            let Axis { lo, hi, .. } = task.survey.landscape.axes[task.survey.axis(x)?];
+            let middle = simplest_near(lo.midpoint(hi), (hi - lo) / 4.0)?;
+            found.push((15, Rule::Cases(x.at_most(&Term::number(middle)))));
+        }
+        return Some(found);
     }
     let mut found: Vec<(u32, Rule)> = interior(task, gap, &simple, x, meter)
         .into_iter()
@@ -234,7 +243,16 @@ fn interior(task: &Task, gap: &Term, slope: &Term, x: &Term, meter: &Meter) -> V
         for (factor, _) in symbolic::factored(&numerator.primitive().2, meter).1 {
             let roots = solutions(task.goal, &factor.to_term(), x, meter);
             let groups = Vec::from_iter(grouped(&factor, |atom| atom.contains(x)));
+            let is_logarithm =
+                |monomial: &Monomial| monomial.as_atom().is_some_and(|atom| *atom.op() == Op::Unary(Unary::Ln));
             critical.extend(match groups.as_slice() {
+                // A sum of logarithms vanishes where its exponential is 1.
+                [_, _, ..]
+                    if groups.iter().all(|(monomial, _)| monomial.is_one() || is_logarithm(monomial))
+                        && let roots @ [_, ..] = &solutions(task.goal, &(factor.to_term().exp() - 1), x, meter)[..] =>
+                {
+                    roots.to_vec()
+                }
                 [(a, p), (b, q)] if roots.is_empty() => {
                     let ratio = a.times(&b.inverse()).to_term(&Rational::ONE);
                     let root = [ratio.clone(), ratio.ln()]

@@ -12,11 +12,9 @@ fn bounded_atoms(task: &Task, meter: &Meter) -> Option<(Term, Vec<(Term, Unary, 
     let mut found = Vec::new();
     for atom in gap.numerator.atoms().into_iter().filter(|atom| !atom.is_constant()) {
         let (Op::Unary(function), [x]) = (atom.op(), atom.args()) else { continue };
-        let Some(bounds) = facts::bounds(*function, x, 0).filter(|bounds| task.seems_true(&bounds.condition, meter))
-        else {
+        if !facts::bounds(*function, x, 0).is_some_and(|bounds| task.seems_true(&bounds.condition, meter)) {
             continue;
-        };
-        drop(bounds);
+        }
         let slope = term.substitute(&atom, &stand_in).derivative(&stand_in)?.substitute(&stand_in, &atom);
         found.push((
             atom.clone(),
@@ -65,17 +63,10 @@ fn holds_beyond(task: &Task, elementary: &Term, meter: &Meter) -> Option<Term> {
     let points: Vec<Vec<f64>> =
         (0..40).map(|k| vec![(axis.lo.max(0.0) + 1.5f64.powi(k)).ceil()]).filter(|point| point[0] < axis.hi).collect();
     let mut gauge = task.survey.landscape.gauge(std::slice::from_ref(elementary));
-    let negative = |point: &&Vec<f64>| {
+    let mut is_negative = |point: &[f64]| {
         gauge.first(point, 1, meter).is_ok_and(|reading| reading.is_some_and(|(_, signs)| signs == Signs::NEGATIVE))
     };
-    let clear = points
-        .iter()
-        .rev()
-        .take_while({
-            let mut negative = negative;
-            move |point| !negative(point)
-        })
-        .count();
+    let clear = points.iter().rev().take_while(|point| !is_negative(point)).count();
     let cut = points.get(points.len() - clear).filter(|_| clear > 3 && axis.hi == f64::MAX)?[0];
     (cut < 1e4).then(|| x.at_most(&Term::number(cut as i64)))
 }

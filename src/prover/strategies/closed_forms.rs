@@ -2,15 +2,17 @@
 //! differentiating.
 
 use super::Task;
+use super::antiderivatives::antiderivative;
 use super::induction::induct;
 use crate::formula::algebra::Monomial;
 use crate::formula::{Fold, Meter, Op, Term, small_integer};
 use crate::kernel::{Goal, Proof, Rule};
-use crate::number::{Rational, Signs, Unary};
+use crate::number::{Binary, Rational, Signs, exact};
+use crate::prover::polynomial::linear;
 use crate::prover::symbolic::{self, coefficients, grouped, simplified};
 
 /// More corrections than this mean that the guess is not converging.
-const MAX_CORRECTIONS: usize = 24;
+pub const MAX_CORRECTIONS: usize = 24;
 
 /// Replaces a sum, an element or an integral in the claim by its closed form.
 pub fn replace(task: &mut Task, meter: &Meter) -> Option<Proof> {
@@ -21,7 +23,9 @@ pub fn replace(task: &mut Task, meter: &Meter) -> Option<Proof> {
     goal.claim().subterms().into_iter().filter(|term| !assumed(term)).find_map(|term| {
         if *term.op() == Op::Fold(Fold::Integral, body_of(term)?) {
             let variable = task.search.new_variable(false);
-            let primitive = antiderivative(goal, &term.body_at(&variable)?, &variable, term, meter)?;
+            let lowest = term.args()[0].binary(Binary::Min, &term.args()[1]);
+            let region = goal.assuming(&[variable.at_least(&lowest)], goal.claim());
+            let primitive = antiderivative(&region, &term.body_at(&variable)?, &variable, meter)?;
             let value =
                 primitive.substitute(&variable, &term.args()[1]) - primitive.substitute(&variable, &term.args()[0]);
             let rules = vec![
@@ -33,7 +37,7 @@ pub fn replace(task: &mut Task, meter: &Meter) -> Option<Proof> {
         (!task.search.inducting).then_some(())?;
         let index = term.args().get(usize::from(matches!(term.op(), Op::Fold(..))))?;
         let counter = index.variables().into_iter().find(Term::is_integer)?;
-        let value = closed_form(goal, term, index, meter)?;
+        let value = closed_form(goal, term, index, meter).or_else(|| interpolated(goal, term, &counter, meter))?;
         // The formula may divide by something that vanishes, such as `1 - r` in a geometric sum.
         let divisors =
             value.defined().operands(&Op::And).into_iter().filter(|part| *part.op() == Op::Compare(Signs::NON_ZERO));
@@ -121,8 +125,37 @@ fn closed_form(goal: &Goal, term: &Term, index: &Term, meter: &Meter) -> Option<
     Some((homogeneous + particular).substitute(&n, index))
 }
 
+/// A quotient of polynomials in the counter that has the loop's first values, as a telescoping sum or product does.
+fn interpolated(goal: &Goal, term: &Term, counter: &Term, meter: &Meter) -> Option<Term> {
+    const MAX_DEGREE: usize = 4;
+    (term.variables().len() == 1).then_some(())?;
+    let first = small_integer(&goal.range(counter, meter).ok()?.lower?.value).filter(|first| first.abs() < 100)?;
+    let sample = |n: i64| {
+        meter.charge(20_000).ok()?;
+        let value = term.substitute(counter, &n.into()).unrolled();
+        Some((Rational::from(n), value.as_number().filter(|value| exact::bits(value) < 200)?.clone()))
+    };
+    let samples: Vec<_> = (first..).take(2 * MAX_DEGREE + 4).map(sample).collect::<Option<_>>()?;
+    let degrees = (0..=MAX_DEGREE).flat_map(|below| [(below, below), (below, MAX_DEGREE)]);
+    degrees.into_iter().find_map(|(below, above)| {
+        // `p(n) - value*q(n) = value*n^below`, where the denominator is `n^below + q(n)`.
+        let row = |(n, value): &(Rational, Rational)| {
+            let numerator = (0..=above).map(|k| n.pow(k as isize));
+            numerator.chain((0..below).map(|k| -value * n.pow(k as isize))).collect::<Vec<_>>()
+        };
+        let right: Vec<Rational> = samples.iter().map(|(n, value)| value * n.pow(below as isize)).collect();
+        meter.charge(30_000).ok()?;
+        let solution = linear::solve(&samples.iter().map(row).collect::<Vec<_>>(), &right)?;
+        let polynomial = |coefficients: &[Rational]| {
+            let term = |(c, k): (&Rational, i64)| Term::number(c.clone()) * counter.powi(k);
+            simplified(goal, &Term::sum(coefficients.iter().zip(0..).map(term)), meter)
+        };
+        Some(polynomial(&solution[..=above])? / polynomial(&[&solution[above + 1..], &[Rational::ONE]].concat())?)
+    })
+}
+
 /// The term of highest degree in `x` among those with the same other `x`-dependent atoms, as `(coefficient, degree, rest)`.
-fn leading_part(goal: &Goal, residual: &Term, x: &Term, meter: &Meter) -> Option<Option<(Term, Rational, Term)>> {
+pub fn leading_part(goal: &Goal, residual: &Term, x: &Term, meter: &Meter) -> Option<Option<(Term, Rational, Term)>> {
     let normal = symbolic::normal(goal, residual, meter).filter(|normal| !normal.denominator_term().contains(x))?;
     let groups = grouped(&normal.numerator, |atom| atom.contains(x));
     Some(groups.iter().max_by_key(|(monomial, _)| monomial.exponent(x)).map(|(monomial, coefficient)| {
@@ -158,34 +191,6 @@ fn particular_solution(goal: &Goal, n: &Term, weights: &[Term], forcing: &Term, 
             Some(simplified(goal, &(&coefficient * image.denominator_term() / leading), meter)? * guess)
         });
         solution = solution + correction?;
-    }
-    None
-}
-
-/// Powers, and polynomials times an exponential, a sine, a cosine or a logarithm, by repeated integration by parts.
-fn antiderivative(goal: &Goal, integrand: &Term, x: &Term, integral: &Term, meter: &Meter) -> Option<Term> {
-    let [lower, upper] = [0, 1].map(|end| &integral.args()[end]);
-    let region = goal.assuming(&[x.at_least(&lower.binary(crate::number::Binary::Min, upper))], goal.claim());
-    let mut primitive = Term::zero();
-    for _ in 0..MAX_CORRECTIONS {
-        let residual = integrand - primitive.derivative(x)?;
-        let Some((coefficient, degree, rest)) = leading_part(&region, &residual, x, meter)? else {
-            return Some(primitive);
-        };
-        let power = |exponent: Rational| if exponent.is_zero() { Term::one() } else { x.pow(&Term::number(exponent)) };
-        let rate = |inner: &Term| simplified(goal, &inner.derivative(x)?, meter).filter(|rate| !rate.contains(x));
-        let raised = &degree + Rational::ONE;
-        let guess = match (rest.op(), rest.args()) {
-            (Op::Number(_), _) if raised.is_zero() => x.ln(),
-            (Op::Number(_) | Op::Unary(Unary::Ln), _) if !raised.is_zero() => {
-                power(raised.clone()) / Term::number(raised) * &rest
-            }
-            (Op::Unary(Unary::Exp), [inner]) => power(degree) * &rest / rate(inner)?,
-            (Op::Unary(Unary::Sin), [inner]) => -power(degree) * inner.unary(Unary::Cos) / rate(inner)?,
-            (Op::Unary(Unary::Cos), [inner]) => power(degree) * inner.unary(Unary::Sin) / rate(inner)?,
-            _ => return None,
-        };
-        primitive = primitive + coefficient * guess;
     }
     None
 }

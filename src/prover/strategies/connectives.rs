@@ -46,6 +46,19 @@ pub fn either(task: &mut Task, meter: &Meter) -> Option<Proof> {
     task.by(Rule::Either(index), meter)
 }
 
+/// Cases on the sign of a quantity that a hypothesis says is not zero.
+pub fn unequal(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    let (goal, effort) = (task.goal, task.effort);
+    let sides = goal.hypotheses().iter().find_map(|hypothesis| {
+        let (left, _, right) = hypothesis.as_comparison().filter(|(_, signs, _)| *signs == Signs::NON_ZERO)?;
+        let sides = [Signs::POSITIVE, Signs::NEGATIVE].map(|signs| left.compare(signs, right));
+        sides.iter().all(|side| !task.is_evident(side, meter)).then_some(sides)
+    })?;
+    task.by_then(Rule::Have(Term::any(sides)), meter, |search, split| {
+        search.by(split, Rule::Either(goal.hypotheses().len()), effort, meter)
+    })
+}
+
 pub fn two_inequalities(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let gap = task.claim()?.gap;
     task.have(gap.has_sign(Signs::NON_NEGATIVE).and(&gap.has_sign(Signs::NON_POSITIVE)), meter)

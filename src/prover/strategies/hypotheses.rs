@@ -6,6 +6,7 @@ use crate::formula::{Meter, Op, Term};
 use crate::kernel::{Factor, Goal, Inequality, Proof, Rule, Side, Signed};
 use crate::number::Signs;
 use crate::prover::landscape::{finite_set, has_loops, is_plain_bound};
+use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic::{self, coefficients};
 
 /// A comparison that is linear in `unknown`, as `(slope, root, signs)`: `slope*(unknown - root)` has those signs.
@@ -123,7 +124,7 @@ pub fn eliminate(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
         usable.min_by_key(|(x, root)| (x.is_integer() && !root.is_integer(), symbolic::size(root)))
     };
     if let Some((variable, value)) = pinned.or_else(solved) {
-        return substituting(task, &variable, &value, meter).map(Some);
+        return eliminating(task.search, goal, &variable, &value, task.effort, meter).map(Some);
     }
     let set = goal
         .hypotheses()
@@ -133,16 +134,12 @@ pub fn eliminate(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
 }
 
 /// Eliminates a variable. The equation is proved by algebra alone, since a search for it would come back here.
-pub fn substituting(task: &mut Task, variable: &Term, value: &Term, meter: &Meter) -> Option<Proof> {
-    eliminating(task.search, task.goal, variable, value, task.effort, meter)
-}
-
 pub fn eliminating(
-    search: &mut crate::prover::search::Search,
+    search: &mut Search,
     goal: &Goal,
     variable: &Term,
     value: &Term,
-    effort: crate::prover::search::Effort,
+    effort: Effort,
     meter: &Meter,
 ) -> Option<Proof> {
     let rule = Rule::Eliminate { variable: variable.clone(), value: value.clone() };

@@ -2,7 +2,7 @@
 
 use super::Task;
 use super::hypotheses::ends;
-use crate::formula::{Meter, Op, Term};
+use crate::formula::{Fold, Meter, Op, Term};
 use crate::kernel::{Goal, Proof, Rule, Side};
 use crate::number::Signs;
 use crate::prover::landscape::{approx, has_loops};
@@ -10,7 +10,7 @@ use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic;
 
 /// The sums, products and elements in some terms.
-fn loops<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<&'t Term> {
+pub fn loops<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<&'t Term> {
     let is_loop = |term: &&Term| {
         matches!(term.op(), Op::Element(..)) || matches!(term.op(), Op::Fold(fold, _) if fold.is_discrete())
     };
@@ -76,7 +76,7 @@ pub fn peel(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
             .filter(|distance| distance.abs() <= MAX_DISTANCE)
     };
     let assumed = loops(goal.hypotheses());
-    let mut candidates = Vec::new();
+    let (mut candidates, mut late) = (Vec::new(), None);
     for term in loops([goal.claim()]) {
         let distances = |other: &&Term| {
             let applies =
@@ -101,7 +101,10 @@ pub fn peel(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
         {
             Some([.., upper]) if *upper > 0 => Side::Upper,
             Some([lower, _]) if *lower < 0 => Side::Lower,
-            // Moving the lower end up means splitting the assumed sum instead, which only the claim allows.
+            Some([lower, 0]) if *lower > 0 && matches!(term.op(), Op::Fold(Fold::Sum, _)) => {
+                late = late.or(Some(term));
+                continue;
+            }
             _ => continue,
         };
         candidates.push(Rule::Peel { term: term.clone(), end });
@@ -110,8 +113,22 @@ pub fn peel(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
         task.search
             .step(goal, rule, meter)
             .is_some_and(|subgoals| subgoals.len() < 2 || task.seems_true(subgoals[0].claim(), meter))
-    })?;
-    task.sharing(2, meter, |task, meter| task.by(rule, meter)).map(Some)
+    });
+    match rule {
+        Some(rule) => task.sharing(2, meter, |task, meter| task.by(rule, meter)).map(Some),
+        None => task.sharing(2, meter, |task, meter| start_earlier(task, late?, meter)).map(Some),
+    }
+}
+
+/// Writes a sum as one that starts a step earlier, less its first term.
+fn start_earlier(task: &mut Task, sum: &Term, meter: &Meter) -> Option<Proof> {
+    let first = &sum.args()[0] - 1;
+    let longer = sum.with_args([std::slice::from_ref(&first), &sum.args()[1..]].concat());
+    let replace = Rule::Replace { term: sum.clone(), with: &longer - sum.body_at(&first)? };
+    let [equation, rest] = <[Goal; 2]>::try_from(task.search.step(task.goal, &replace, meter)?).ok()?;
+    let peel = Rule::Peel { term: longer, end: Side::Lower };
+    let equal = task.search.only(&equation, task.effort, meter, |task| task.by(peel, meter))?;
+    Some([vec![replace], equal, task.search.prove(&rest, task.effort, meter)?].concat())
 }
 
 /// Induction on a variable that counts a sum or indexes a sequence.
@@ -170,9 +187,18 @@ fn observed_bounds(task: &Task, counter: &Term, meter: &Meter) -> Vec<Term> {
                 .find(|bound| task.seems_true(bound, meter))
                 .filter(|_| values.iter().all(|value| approx(value) > f64::MIN)),
         );
-        bounds.extend(
-            [1, 2].into_iter().map(|top| element.at_most(&top.into())).find(|bound| task.seems_true(bound, meter)),
-        );
+        let upper =
+            [element.compare(Signs::NEGATIVE, &Term::one()), element.at_most(&1.into()), element.at_most(&2.into())];
+        bounds.extend(upper.into_iter().find(|bound| task.seems_true(bound, meter)));
+        // A longer recurrence may keep a bound only because it is monotone.
+        if matches!(element.op(), Op::Element(system, _) if system.longest_lag() > 1) {
+            let next = element.substitute(counter, &(counter + 1));
+            bounds.extend(
+                [next.at_least(&element), next.at_most(&element)]
+                    .into_iter()
+                    .find(|bound| task.seems_true(bound, meter)),
+            );
+        }
     }
     bounds
 }

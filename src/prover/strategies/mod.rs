@@ -1,6 +1,7 @@
 //! The strategies, and the order in which they are tried on a goal that is not settled at once.
 
 mod anchors;
+mod antiderivatives;
 mod bounds;
 mod branches;
 mod closed_forms;
@@ -12,6 +13,7 @@ mod lemmas;
 mod local;
 mod positivity;
 mod substitutions;
+mod sums;
 mod transforms;
 
 pub use connectives::conjunction;
@@ -51,17 +53,21 @@ const SIMPLIFICATIONS: [Simplification; 6] = [
 ];
 
 /// For inequalities: those that are cheap or rarely mislead come first.
-const INEQUALITIES: [Strategy; 22] = [
+const INEQUALITIES: &[Strategy] = &[
     lemmas::instantiate,
     hypotheses::substitute,
     factors::coefficients,
     branches::both_sides,
     branches::cases,
+    connectives::unequal,
+    transforms::logarithm_of_gamma,
     factors::factor,
     positivity::simple,
     transforms::square,
     closed_forms::replace,
+    sums::compare_with_constant,
     induction::sequences,
+    sums::compare,
     transforms::logarithm,
     bounds::known,
     substitutions::slack,
@@ -70,13 +76,14 @@ const INEQUALITIES: [Strategy; 22] = [
     positivity::thorough,
     substitutions::generalise,
     substitutions::ratio,
+    substitutions::order,
     local::confine,
     induction::formulas,
     hypotheses::name_bounded,
     connectives::either,
 ];
 
-const EQUATIONS: [Strategy; 9] = [
+const EQUATIONS: &[Strategy] = &[
     factors::identity,
     lemmas::instantiate,
     hypotheses::substitute,
@@ -88,9 +95,10 @@ const EQUATIONS: [Strategy; 9] = [
     induction::formulas,
 ];
 
-const OTHERS: [Strategy; 9] = [
+const OTHERS: &[Strategy] = &[
     connectives::disjunction,
     connectives::strict_sign,
+    connectives::unequal,
     positivity::simple,
     branches::cases,
     induction::sequences,
@@ -106,9 +114,9 @@ pub fn attack(task: &mut Task, meter: &Meter) -> Option<Proof> {
     }
     let is_false = *task.goal.claim().op() == Op::Truth(false);
     let strategies: &[Strategy] = match task.claim() {
-        Some(claim) if claim.is_one_sided() && !is_false => &INEQUALITIES,
-        Some(claim) if claim.signs == Signs::ZERO => &EQUATIONS,
-        _ => &OTHERS,
+        Some(claim) if claim.is_one_sided() && !is_false => INEQUALITIES,
+        Some(claim) if claim.signs == Signs::ZERO => EQUATIONS,
+        _ => OTHERS,
     };
     // With no sample in it, the region may well be empty.
     if task.survey.points.is_empty()

@@ -3,9 +3,10 @@
 use super::Task;
 use super::hypotheses::{eliminating, solved_for};
 use crate::formula::{Meter, Op, Term};
-use crate::kernel::{Proof, Rule, Side};
+use crate::kernel::{Goal, Proof, Rule, Side};
 use crate::number::{Binary, Signs, exact};
 use crate::prover::landscape::approx;
+use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic::size;
 
 /// Takes `definition` as a new variable `v`, in terms of which `old` is `inverse(v)`.
@@ -50,6 +51,31 @@ pub fn slack(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let distance = super::directed(&(&x - &end.value), side.inwards());
     let fact = distance.has_sign(if end.strict { Signs::POSITIVE } else { Signs::NON_NEGATIVE });
     changing(task, vec![fact], distance, &x, |slack| &end.value + super::directed(slack, side.inwards()), meter)
+}
+
+/// Puts two variables in order if a polynomial is symmetric in them. Their difference then becomes a slack variable.
+pub fn order(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    const MAX_VARIABLES: usize = 4;
+    let (gap, variables) = (task.claim()?.gap, task.gap(meter)?.as_polynomial()?.atoms());
+    (variables.len() <= MAX_VARIABLES && variables.iter().all(Term::is_variable)).then_some(())?;
+    let pairs = variables.iter().enumerate().flat_map(|(i, x)| variables[..i].iter().map(move |y| (x, y)));
+    let is_symmetric = |(x, y): &(&Term, &Term)| {
+        let swapped = gap.replace(&[((*x).clone(), (*y).clone()), ((*y).clone(), (*x).clone())]);
+        task.is_evident(&swapped.equals(&gap), meter)
+    };
+    let pairs: Vec<_> = pairs.filter(is_symmetric).map(|(x, y)| x.at_least(y)).collect();
+    let (goal, effort) = (task.goal, task.effort);
+    (!pairs.is_empty() && !task.is_evident(&pairs[0], meter) && !task.is_evident(&pairs[0].not(), meter))
+        .then(|| in_every_order(task.search, goal, &pairs, effort, meter))?
+}
+
+fn in_every_order(search: &mut Search, goal: &Goal, pairs: &[Term], effort: Effort, meter: &Meter) -> Option<Proof> {
+    let Some((pair, rest)) = pairs.split_first() else { return search.prove(goal, effort, meter) };
+    let mut proof = vec![Rule::Cases(pair.clone())];
+    for case in search.step(goal, &proof[0], meter)? {
+        proof.extend(in_every_order(search, &case, rest, effort, meter)?);
+    }
+    Some(proof)
 }
 
 /// If scaling all variables alike only scales the gap, takes the ratio of two of them as a variable.

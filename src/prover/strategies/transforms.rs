@@ -9,11 +9,10 @@ use crate::prover::symbolic::{by_powers, grouped, signed_parts};
 /// With `gap = a*root + b`, where the two parts have opposite signs, compares their powers.
 pub fn square(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let gap = task.gap(meter)?;
-    let roots = gap
-        .numerator
-        .atoms()
-        .into_iter()
-        .filter(|atom| !atom.is_variable() && !atom.is_constant() && *atom.op() != Op::Unary(Unary::Exp));
+    // An irrational constant is worth removing only from a polynomial, whose proof would need its relation.
+    let (constants, varying): (Vec<Term>, Vec<Term>) = gap.numerator.atoms().into_iter().partition(Term::is_constant);
+    let roots = if varying.iter().all(Term::is_variable) { constants } else { varying };
+    let roots = roots.into_iter().filter(|atom| !atom.is_variable() && *atom.op() != Op::Unary(Unary::Exp));
     let candidates = roots.filter_map(|atom| {
         let powers = Vec::from_iter(by_powers(&gap.numerator, &atom));
         let [(zero, rest), (exponent, _)] = powers.as_slice() else { return None };
@@ -31,6 +30,9 @@ pub fn square(task: &mut Task, meter: &Meter) -> Option<Proof> {
         }
         (Some(1), Some(_)) => task.by(rule(radical, rest), meter),
         (Some(_), Some(1)) => task.by(rule(rest, radical), meter),
+        (Some(1), None) if task.seems_true(&radical.abs().compare(task.claim()?.signs, &rest.abs()), meter) => {
+            task.by(rule(radical, rest), meter)
+        }
         (None, _) => task.by(Rule::Cases(radical.has_sign(Signs::NON_NEGATIVE)), meter),
         _ => task.by(Rule::Cases(rest.has_sign(Signs::NON_NEGATIVE)), meter),
     }
@@ -39,6 +41,13 @@ pub fn square(task: &mut Task, meter: &Meter) -> Option<Proof> {
 /// Whether a logarithm would simplify the atom.
 fn is_multiplicative(atom: &Term) -> bool {
     !atom.is_constant() && matches!(atom.op(), Op::Unary(Unary::Exp | Unary::Gamma) | Op::Binary(Binary::Pow))
+}
+
+/// Gamma has bounds only through its logarithm, and loses them if a factor is split off first.
+pub fn logarithm_of_gamma(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    let is_gamma = |atom: &Term| *atom.op() == Op::Unary(Unary::Gamma) && !atom.is_constant();
+    (!task.search.inducting && task.gap(meter)?.numerator.atoms().iter().any(is_gamma))
+        .then(|| logarithm(task, meter))?
 }
 
 /// Takes logarithms if the gap is a difference of two products of exponentials, and exponentials if it is a

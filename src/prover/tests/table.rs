@@ -1,11 +1,11 @@
-//! The search and the kernel together, on the table in `statements.txt`.
+//! The statements in `statements.txt` get their verdicts, and their certificates replay.
 
 use rayon::prelude::*;
 
-use super::{DEFAULT_BUDGET, Options, Outcome, decide};
 use crate::formula::Meter;
 use crate::kernel::{Certificate, Lemma, Problem, Source, Statement, check};
 use crate::objects::{KINDS, Search};
+use crate::prover::{DEFAULT_BUDGET, Options, Outcome, decide};
 
 fn entries(text: &str) -> Vec<String> {
     text.split(';').map(str::trim).filter(|entry| !entry.is_empty()).map(String::from).collect()

@@ -1,0 +1,109 @@
+//! Certificates for false statements, each written to slip past one side condition.
+
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+#[track_caller]
+fn assert_rejected(statement: Value, shows: Value, proof: Value, reason: &str) {
+    let project = Project::new("");
+    let (source, argument) = (json!({"file": "", "check": "forged"}), json!({"shows": shows, "proof": proof}));
+    let certificate =
+        json!({"format": 1, "source": source, "statement": statement, "verdict": "proved", "argument": argument});
+    project.write("forged.json", certificate.to_string());
+    let run = project.run("verify forged.json --format json").exits(4);
+    assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains(reason), "{}", run.stdout);
+}
+
+#[track_caller]
+fn assert_not_proved(vars: &[&str], claim: &str, proof: Value, reason: &str) {
+    assert_rejected(json!({"vars": vars, "claim": claim}), json!("truth"), proof, reason);
+}
+
+#[test]
+fn an_integer_is_not_confused_with_a_real_of_its_name() {
+    let anchor = json!({"anchor": {"variable": "%k", "side": "lower", "at": "0"}});
+    let proof = json!([{"cases": "%k 'k <="}, anchor]);
+    assert_not_proved(&["k in 0..10"], "(k - 5)^2 >= 1", proof, "name is taken");
+}
+
+#[test]
+fn a_box_has_integer_ends_for_an_integer() {
+    let have = json!({"have": "1 %k 1 sum:2 0 >= holds %k 100 - 1 if 0 >="});
+    let proof = json!([have, {"bisect": {"cell": [["%k", [0.5, 10]]], "tree": "l0.0 p0"}}]);
+    assert_not_proved(&["k in 1..10"], "k >= 100", proof, "not integers");
+}
+
+#[test]
+fn taking_branches_does_not_define_what_a_sum_captures() {
+    let have = json!({"have": "1 300 'x 0 > 1 undefined if $1 defined 1 0 if sum:3 300 =="});
+    let proof = json!([have, "unfold", "take_branches", {"evaluate": {"bits": 64}}, {"evaluate": {"bits": 64}}]);
+    assert_not_proved(&["x in [-2, -1]"], "x >= 100", proof, "step 4");
+}
+
+#[test]
+fn a_base_case_cannot_read_an_element_before_the_first() {
+    let have = json!({"have": "%k $1 $1 element:1:0:t,0,1,0,1 2 ^ 0 >="});
+    let proof = json!([{"name": {"variable": "%k", "term": "7"}}, have, "evident"]);
+    assert_not_proved(&[], "pi > 4", proof, "step 3");
+}
+
+#[test]
+fn parity_is_read_only_from_integer_coefficients() {
+    assert_not_proved(&["x in R"], "x*cos(pi*sqrt(5618)*sqrt(2)/53) == -x", json!(["evident"]), "step 1");
+}
+
+#[test]
+fn a_taylor_model_at_zero_holds_for_every_exponent() {
+    let boxes = |cell: Value, tree: &str| json!({"bisect": {"cell": cell, "tree": tree}});
+    let (n, x) = (json!(["%n", [2.0, null]]), json!(["'x", [-0.5, 0.5]]));
+    let defined = [boxes(json!([n]), "p0"), boxes(json!([n, x]), "p1"), boxes(json!([n, x]), "p0")];
+    let proof = json!(["unfold", "unfold", defined[0], defined[1], defined[2], boxes(json!([x, n]), "t0.2")]);
+    assert_not_proved(&["x in [-1/2, 1/2]", "n in 2.."], "(x^2)^(2 - 1/n) <= 1/16", proof, "step 6");
+}
+
+#[test]
+fn the_witness_of_a_bracket_refutes_the_claim() {
+    for claim in ["C >= 5 or 1/(x - 1) > 0", "C >= 5 or diff(diff(prod(x, i in 1..300), x), x) > 0"] {
+        let statement = json!({"vars": ["x in [1, 2]"], "claim": claim, "find": "min C"});
+        let shows = json!({"bracket": {"proved": "5", "refuted": "4999/1000", "witness": {"x": "1"}}});
+        assert_rejected(statement.clone(), shows.clone(), json!(["evident"]), "left unproved");
+        assert_rejected(statement, shows, json!(["evident", "evident"]), "step 1");
+    }
+}
+
+#[test]
+fn nested_binders_that_share_a_body_are_refused() {
+    // Each level refers to the body of the one before, so the text grows slowly and the work doubles.
+    let mut text = "1 2 ".repeat(30) + "$0";
+    for _ in 0..30 {
+        let body = text.split(' ').count() - 1;
+        text += &format!(" sum:2 1 3 @{body} sum:2 +");
+    }
+    assert_not_proved(&[], "pi > 4", json!([{"have": format!("{text} 0 >")}]), "malformed term");
+}
+
+#[test]
+fn what_has_no_value_is_not_proved() {
+    for arguments in [
+        &["diff(max(x, if(x < 0, 1, -1)), x) >= 0", "--for", "x in [-1/2, 1/2]"][..],
+        &["diff(floor(floor(x) + 1/2), x) == 0", "--for", "x in [-1/2, 1/2]"],
+        &["g(0) == 1", "--let", "g(x) = diff(min(x, sqrt(x) + 1), x)"],
+        &["t[1] == 1", "--let", "g(y) = 1", "--let", "t[0] = 1/0", "--let", "t[k+1] = g(t[k])"],
+        &["a[0] == -1", "--let", "a[k+1] = 1/k"],
+        &["a[k]^2 >= 0", "--for", "k in 0..", "--let", "a[0] = b[0]", "--let", "b[1] = 1"]
+            .into_iter()
+            .chain(["--let", "a[k+1] = b[k+1]", "--let", "b[k+1] = a[k]"])
+            .collect::<Vec<_>>(),
+    ] {
+        let run = Project::new("").run_with(&[&["prove", "--format", "json", "--timeout", "1"], arguments].concat());
+        let verdict = run.json()["results"][0]["verdict"].clone();
+        assert!(verdict == "undefined" || verdict == "undecided", "{arguments:?}: {}", run.stdout);
+    }
+}
+
+#[test]
+fn a_derivative_does_not_capture_an_argument() {
+    let arguments = ["prove", "g(x) == 2*x", "--for", "x in R", "--let", "g(y) = diff(x*y, x)"];
+    Project::new("").run_with(&arguments).exits(2).complains("reads two ways");
+}
