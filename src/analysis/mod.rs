@@ -2,6 +2,7 @@
 
 pub mod asymptotic;
 pub mod chebyshev;
+pub mod cube;
 pub mod integral;
 mod model_arithmetic;
 pub mod piecewise;

@@ -4,7 +4,7 @@
 //! a kind from outside could mint verdicts.
 
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Field, ObjectText, Place, Rejection, StatementError};
@@ -12,7 +12,7 @@ use crate::analysis::integral::integral;
 use crate::analysis::piecewise::PiecewiseLinear;
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
 use crate::formula::evaluate::{Arithmetic, Environment, Value};
-use crate::formula::syntax::{FormulaError, Name, parse_formula};
+use crate::formula::syntax::{FormulaError, Name, parse_formula, parse_name};
 use crate::formula::{Exhausted, Fold, Meter, Op, Term, open};
 use crate::number::{Enclosure, Image, Interval, Rational};
 
@@ -84,7 +84,11 @@ pub struct Reader<'a> {
     pub(super) name: &'a str,
     pub(super) text: &'a ObjectText,
     pub(super) scope: &'a mut Scope,
+    /// The objects that have been built so far.
+    pub(super) built: &'a BTreeMap<String, Arc<Instance>>,
     pub(super) formulas: Vec<Term>,
+    /// Its own `params` that are variables, and those of the objects that it names.
+    pub(super) parameters: Vec<Term>,
     /// Set if reading failed only because another object is not built yet.
     pub(super) waiting: bool,
 }
@@ -128,6 +132,25 @@ impl Reader<'_> {
         })?;
         self.formulas.push(term.unrolled());
         Ok(term.unrolled())
+    }
+
+    /// The object that a key names. Its formulas and parameters count as this object's too.
+    pub fn object(&mut self, key: &str) -> Result<Arc<Instance>, StatementError> {
+        let named = |text: &str| parse_name(text).ok().map(|name| name.text);
+        let name = if let Some(Field::Text(text)) = self.field(key, &[]) { named(text) } else { None };
+        let Some(name) = name else {
+            return Err(StatementError::new(self.place(key, &[]), format!("`{key}` needs the name of an object")));
+        };
+        let Some(instance) = self.built.values().find(|instance| named(&instance.name).as_ref() == Some(&name)) else {
+            self.waiting = true;
+            let message = format!("there is no object `{name}`, or it depends on this one");
+            return Err(StatementError::new(self.place(key, &[]), message));
+        };
+        self.formulas.extend(instance.formulas.iter().cloned());
+        for parameter in &instance.parameters {
+            self.parameters.extend((!self.parameters.contains(parameter)).then(|| parameter.clone()));
+        }
+        Ok(instance.clone())
     }
 }
 

@@ -261,7 +261,8 @@ fn build_objects(
             if built.contains_key(name) {
                 continue;
             }
-            let mut reader = Reader { name, text, scope, formulas: Vec::new(), waiting: false };
+            let (formulas, parameters) = (Vec::new(), Vec::new());
+            let mut reader = Reader { name, text, scope, built: &built, formulas, parameters, waiting: false };
             match build_object(&mut reader, kinds) {
                 Ok(instance) => {
                     let instance = Arc::new(instance);
@@ -314,7 +315,6 @@ fn build_object(reader: &mut Reader, kinds: &[Kind]) -> Result<Instance, Stateme
         Some(Field::List(entries)) => entries.iter().collect(),
         single => Vec::from_iter(single),
     };
-    let mut parameters = Vec::new();
     for entry in listed {
         let name: Option<Name> = if let Field::Text(text) = entry { syntax::parse_name(text).ok() } else { None };
         let Some(value) = name.as_ref().and_then(|name| reader.scope.value(&name.text)) else {
@@ -324,13 +324,13 @@ fn build_object(reader: &mut Reader, kinds: &[Kind]) -> Result<Instance, Stateme
             return Err(StatementError::new(reader.place("params", &[]), message)
                 .with_help("bind it in the check's `vars`, `sweep` or `find`"));
         };
-        if value.is_variable() && !parameters.contains(value) {
-            parameters.push(value.clone());
+        if value.is_variable() && !reader.parameters.contains(value) {
+            reader.parameters.push(value.clone());
         }
     }
 
     let object = (kind.build)(reader)?;
-    let formulas = std::mem::take(&mut reader.formulas);
+    let (formulas, parameters) = (std::mem::take(&mut reader.formulas), std::mem::take(&mut reader.parameters));
     let free = Term::variables_of(&formulas);
     if let Some(stray) = free.iter().find(|variable| !is_coordinate(variable) && !parameters.contains(variable)) {
         let error = StatementError::new(

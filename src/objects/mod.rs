@@ -7,4 +7,4 @@ pub(crate) use search::Search;
 
 use crate::kernel::Kind;
 
-pub(crate) const KINDS: &[Kind] = &[elliptic::KIND];
+pub(crate) const KINDS: &[Kind] = &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION];

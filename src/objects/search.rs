@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::elliptic::{self, Elliptic};
+use super::elliptic::{self, Elliptic, Function, Perturbation};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
 use crate::number::Interval;
@@ -21,6 +21,12 @@ impl EvidenceSource for Search {
     ) -> Result<serde_json::Value, NoEvidenceFound> {
         let object: &dyn Any = &*instance.object;
         if let Some(object) = object.downcast_ref::<Elliptic>() {
+            return elliptic::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Function>() {
+            return elliptic::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Perturbation>() {
             return elliptic::search::evidence(object, parameters, requests, level, meter);
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))

@@ -4,11 +4,12 @@ use crate::number::{Enclosure, Unary};
 
 #[test]
 fn legendre_polynomials_are_orthogonal() {
-    let legendre = Polynomials::from_legendre(&Matrix::from_fn(40, 40, |i, j| count(usize::from(i == j))));
-    let (mass, slopes) = (legendre.inner_products(&legendre), legendre.derivatives());
-    let (stiffness, moment) =
-        (slopes.inner_products(&slopes), legendre.times(&[count(0), count(1)]).inner_products(&legendre));
-    let restored = legendre.antiderivatives().derivatives().inner_products(&legendre);
+    let legendre = Polynomials::new(Tensor::new(vec![40, 40], legendre_matrix(40).entries().to_vec()));
+    let (slopes, x) = (legendre.derivatives(0), Polynomials::new(Tensor::new(vec![1, 2], vec![count(0), count(1)])));
+    let integrals = |left: &Polynomials, right: &Polynomials| left.inner_products(right).map(|&mean| mean + mean);
+    let (mass, stiffness) = (integrals(&legendre, &legendre), integrals(&slopes, &slopes));
+    let moment = integrals(&legendre.times(&x), &legendre);
+    let restored = integrals(&legendre.antiderivatives(0).derivatives(0), &legendre);
     let check = |value: Interval, truth: Interval| {
         assert!(value.intersect(&truth).is_some() && value.width() < 1e-10 * truth.hi().max(1.0), "{value} {truth}");
     };
@@ -44,4 +45,18 @@ fn the_error_of_a_fit_is_bounded_and_not_overstated() {
 fn a_pole_between_the_nodes_is_found() {
     let tangent = |x: &TaylorModel<Interval>| x.scale(&count(2)).unary(Unary::Tan).total();
     assert!((Fit::new(&tangent, 8).unwrap_err().abs() - std::f64::consts::FRAC_PI_4).abs() < 1e-6);
+}
+
+#[test]
+fn both_products_in_several_variables_agree() {
+    let mut draw = crate::number::tests::Draw::new(5);
+    let mut random =
+        |shape: Vec<usize>| Polynomials::new(Tensor::from_fn(shape, |_| Interval::point(draw.unit() - 0.5)));
+    let (p, q) = (random(vec![1, 5, 3, 4]), random(vec![1, 4, 1, 6]));
+    let exact = Truncation { negligible: 0.0, max_length: usize::MAX };
+    let meter = crate::formula::Meter::new(u64::MAX, None);
+    let termwise = Expansion::around(&p, 0.0).times(&Expansion::around(&q, 0.0), exact, &meter).unwrap();
+    let difference = p.times(&q).minus(termwise.polynomial());
+    assert_eq!(difference.lengths(), [8, 3, 9]);
+    assert!(termwise.error() < 1e-12 && difference.coefficients().entries().iter().all(|x| x.magnitude() < 1e-12));
 }

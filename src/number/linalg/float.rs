@@ -20,11 +20,20 @@ fn view(matrix: &Matrix<f64>) -> MatRef<'_, f64> {
     MatRef::from_row_major_slice(&matrix.entries, matrix.rows, matrix.columns)
 }
 
+fn multiply(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix<f64> {
+    let mut entries = vec![0.0; a.nrows() * b.ncols()];
+    let transposed = MatMut::from_column_major_slice_mut(&mut entries, b.ncols(), a.nrows());
+    matmul(transposed, Accum::Replace, b.transpose(), a.transpose(), 1.0, Par::Seq);
+    Matrix { rows: a.nrows(), columns: b.ncols(), entries }
+}
+
 pub fn approx_product(a: &Matrix<f64>, b: &Matrix<f64>) -> Matrix<f64> {
-    let mut entries = vec![0.0; a.rows * b.columns];
-    let transposed = MatMut::from_column_major_slice_mut(&mut entries, b.columns, a.rows);
-    matmul(transposed, Accum::Replace, view(b).transpose(), view(a).transpose(), 1.0, Par::Seq);
-    Matrix { rows: a.rows, columns: b.columns, entries }
+    multiply(view(a), view(b))
+}
+
+/// The dot product of each row of `a` with each row of `b`.
+pub fn approx_row_products(a: &Matrix<f64>, b: &Matrix<f64>) -> Matrix<f64> {
+    multiply(view(a), view(b).transpose())
 }
 
 /// `None` if an entry is not finite, or the iteration fails.

@@ -1,4 +1,4 @@
-//! Dense matrices: verified products, eigenvalues and inertia.
+//! Matrices: verified products, eigenvalues and inertia.
 //!
 //! faer proposes and this module checks. Of faer, only the matrix product is trusted, and only to compute each entry as
 //! some sum of its products, in any order, with or without fused operations.
@@ -7,14 +7,19 @@ mod eigenvalues;
 mod float;
 mod inertia;
 mod product;
+pub mod sparse;
+mod tensor;
 #[cfg(test)]
 mod tests;
 
 use std::ops::{Index, IndexMut};
 
 pub use self::eigenvalues::{eigenvalues_near, symmetric_eigenvalues};
-pub use self::float::{Eigenpairs, approx_definite_pencil, approx_product, approx_solve, approx_symmetric_eigenpairs};
+pub use self::float::{
+    Eigenpairs, approx_definite_pencil, approx_product, approx_row_products, approx_solve, approx_symmetric_eigenpairs,
+};
 pub use self::inertia::{Inertia, inertia, is_positive_definite};
+pub use self::tensor::{Entry, Tensor};
 
 /// A dense matrix, stored by rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +36,16 @@ impl<T> Matrix<T> {
             entries.extend((0..columns).map(|j| entry(i, j)));
         }
         Matrix { rows, columns, entries }
+    }
+
+    /// From the entries of one row after another.
+    pub fn from_entries(rows: usize, columns: usize, entries: Vec<T>) -> Self {
+        assert_eq!(entries.len(), rows * columns, "the entries do not fill the shape");
+        Matrix { rows, columns, entries }
+    }
+
+    pub fn entries(&self) -> &[T] {
+        &self.entries
     }
 
     pub fn rows(&self) -> usize {

@@ -1,66 +1,118 @@
 //! The keys of an elliptic object.
 
+use std::any::Any;
+use std::collections::BTreeMap;
+
+use super::closed_forms::as_rational;
 use super::ellipticity::{check_ellipticity, signs};
+use super::polygon;
+use crate::analysis::cube::separation::{Part, merge};
 use crate::formula::Term;
 use crate::formula::elaborate::Locals;
 use crate::kernel::object::{Reader, coordinates};
 use crate::kernel::{Field, StatementError};
 use crate::number::Signs;
+use crate::number::linalg::Matrix;
 
 const MAX_DIMENSION: i64 = 1000;
 
 type Pairs = Vec<[Term; 2]>;
 
+#[derive(Clone)]
 pub struct Elliptic {
-    pub(super) coordinates: Vec<Term>,
-    /// The two ends along each axis, or `None` for a polygon.
-    pub(super) sides: Option<Pairs>,
-    pub(super) a: Diffusion,
-    pub(super) c: Term,
-    pub(super) f: Option<Term>,
-}
-
-pub(super) enum Diffusion {
-    Diagonal(Vec<Term>),
-    Rows(Vec<Vec<Term>>),
-}
-
-/// A problem in one dimension, in the variable `x` from `lo` to `hi`.
-pub(super) struct Segment {
-    pub x: Term,
-    pub lo: Term,
-    pub hi: Term,
-    pub a: Term,
+    pub coordinates: Vec<Term>,
+    /// The number by which the user knows each axis.
+    pub(super) labels: Vec<usize>,
+    pub domain: Domain,
+    pub a: Diffusion,
     pub c: Term,
-    /// Zero if there is none.
-    pub f: Term,
+    pub f: Option<Term>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Domain {
+    /// The two ends along each axis.
+    Box(Pairs),
+    /// The corners, in either direction.
+    Polygon(Pairs),
+}
+
+/// A symmetric matrix: its diagonal, and the entries below that are not plainly zero.
+#[derive(Clone, PartialEq)]
+pub struct Diffusion(BTreeMap<(usize, usize), Term>);
+
+impl Diffusion {
+    fn diagonal(entries: Vec<Term>) -> Self {
+        Diffusion((0..).map(|k| (k, k)).zip(entries).collect())
+    }
+
+    /// It reads the lower triangle.
+    pub(super) fn from_fn(size: usize, entry: impl Fn(usize, usize) -> Term) -> Self {
+        let entries = (0..size).flat_map(|i| (0..=i).map(move |j| (i, j))).map(|(i, j)| ((i, j), entry(i, j)));
+        Diffusion(entries.filter(|((i, j), term)| i == j || !term.is_zero()).collect())
+    }
+
+    pub fn entry(&self, i: usize, j: usize) -> Term {
+        self.0.get(&(i.max(j), i.min(j))).cloned().unwrap_or_else(Term::zero)
+    }
+
+    /// The row and column of each stored entry.
+    pub fn places(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.0.keys().copied()
+    }
+
+    pub(super) fn entries(&self) -> Vec<Term> {
+        self.0.values().cloned().collect()
+    }
+
+    pub fn is_diagonal(&self) -> bool {
+        self.places().all(|(i, j)| i == j)
+    }
+
+    /// The matrices along its diagonal, which hold all its entries and have all its eigenvalues.
+    pub(super) fn blocks(&self) -> Vec<Matrix<Term>> {
+        let links = self.places().map(|(i, j)| Part { axes: vec![j, i], term: Term::zero() });
+        let block = |Part { axes, .. }| Matrix::from_fn(axes.len(), axes.len(), |i, j| self.entry(axes[i], axes[j]));
+        merge(links.collect(), Term::sum).into_iter().map(block).collect()
+    }
 }
 
 impl Elliptic {
     pub(super) fn read(reader: &mut Reader) -> Result<Elliptic, StatementError> {
-        let (dimension, sides) = read_domain(reader)?;
+        let (dimension, domain) = read_domain(reader)?;
         let coordinates = coordinates(dimension);
         let locals = Locals::with_coordinates(&coordinates);
         let a = read_diffusion(reader, dimension, &locals)?;
         let mut optional =
             |key| reader.field(key, &[]).is_some().then(|| reader.formula(key, &[], &locals)).transpose();
         let (c, f) = (optional("c")?.unwrap_or_else(Term::zero), optional("f")?);
-        let object = Elliptic { coordinates, sides, a, c, f };
+        let object = Elliptic { coordinates, labels: (1..=dimension).collect(), domain, a, c, f };
         check_ellipticity(&object).map_err(|message| {
             StatementError::new(reader.place("a", &[]), message)
-                .with_help("`a` must be symmetric and positive definite on the whole domain, its boundary included")
+                .with_help("`a` must be positive definite on the whole domain, its boundary included")
         })?;
         Ok(object)
     }
 
-    pub(super) fn segment(&self) -> Option<Segment> {
-        let ([x], [[lo, hi]]) = (&self.coordinates[..], self.sides.as_deref()?) else { return None };
-        let a = match &self.a {
-            Diffusion::Diagonal(entries) => &entries[0],
-            Diffusion::Rows(rows) => &rows[0][0],
-        };
-        let f = self.f.clone().unwrap_or_else(Term::zero);
-        Some(Segment { x: x.clone(), lo: lo.clone(), hi: hi.clone(), a: a.clone(), c: self.c.clone(), f })
+    /// The elliptic object that a key of another object names.
+    pub fn named(reader: &mut Reader, key: &str) -> Result<Elliptic, StatementError> {
+        let instance = reader.object(key)?;
+        let object: &dyn Any = &*instance.object;
+        object.downcast_ref::<Elliptic>().cloned().ok_or_else(|| {
+            let message =
+                format!("`{key}` needs an object of kind `elliptic`, and `{}` is a `{}`", instance.name, instance.kind);
+            StatementError::new(reader.place(key, &[]), message)
+        })
+    }
+
+    /// Whether a coordinate occurs in the term.
+    pub fn varies(&self, term: &Term) -> bool {
+        term.variables().iter().any(|variable| self.coordinates.contains(variable))
+    }
+
+    pub(super) fn laplacian(&self) -> Elliptic {
+        let a = Diffusion::diagonal(vec![Term::one(); self.coordinates.len()]);
+        Elliptic { a, c: Term::zero(), f: None, ..self.clone() }
     }
 }
 
@@ -86,8 +138,7 @@ fn read_pairs(reader: &mut Reader, key: &str, least: usize, shape: &str) -> Resu
     (0..count).map(pair).collect()
 }
 
-/// The dimension, and the sides unless the domain is a polygon.
-fn read_domain(reader: &mut Reader) -> Result<(usize, Option<Pairs>), StatementError> {
+fn read_domain(reader: &mut Reader) -> Result<(usize, Domain), StatementError> {
     let [has_dim, has_box, has_polygon] = ["dim", "box", "polygon"].map(|key| reader.field(key, &[]).is_some());
     let refuse = |reader: &Reader, key, path: &[usize], message: String| {
         Err(StatementError::new(reader.place(key, path), message))
@@ -99,13 +150,20 @@ fn read_domain(reader: &mut Reader) -> Result<(usize, Option<Pairs>), StatementE
         },
         None => None,
     };
-    let (dimension, sides) = match (stated, has_box, has_polygon) {
+    let (dimension, domain) = match (stated, has_box, has_polygon) {
         (_, true, true) => {
             return refuse(reader, "polygon", &[], "the domain is a `box` or a `polygon`, not both".into());
         }
         (_, false, true) => {
-            read_pairs(reader, "polygon", 3, "a list of at least three corners, such as [[0, 0], [1, 0], [0, 1]]")?;
-            (2, None)
+            let shape = "a list of at least three corners, such as [[0, 0], [1, 0], [0, 1]]";
+            let mut corners = read_pairs(reader, "polygon", 3, shape)?;
+            if corners.first() == corners.last() {
+                corners.pop();
+            }
+            if let Some((corner, flaw)) = polygon::flaw(&corners) {
+                return refuse(reader, "polygon", &[corner], flaw);
+            }
+            (2, Domain::Polygon(corners))
         }
         (_, true, false) => {
             let sides = read_pairs(reader, "box", 1, "a list of the two ends along each axis, such as [[0, 1]]")?;
@@ -120,16 +178,16 @@ fn read_domain(reader: &mut Reader) -> Result<(usize, Option<Pairs>), StatementE
                     format!("this side is empty or reversed: {lo} is not below {hi}"),
                 );
             }
-            (sides.len(), Some(sides))
+            (sides.len(), Domain::Box(sides))
         }
-        (Some(dimension), ..) => (dimension, Some(vec![[Term::zero(), Term::one()]; dimension])),
+        (Some(dimension), ..) => (dimension, Domain::Box(vec![[Term::zero(), Term::one()]; dimension])),
         (None, ..) => return refuse(reader, "dim", &[], "an elliptic object needs `dim`, `box` or `polygon`".into()),
     };
     match stated {
         Some(stated) if stated != dimension => {
             refuse(reader, "dim", &[], format!("`dim` is {stated}, but the domain has dimension {dimension}"))
         }
-        _ => Ok((dimension, sides)),
+        _ => Ok((dimension, domain)),
     }
 }
 
@@ -144,22 +202,32 @@ fn read_diffusion(reader: &mut Reader, dimension: usize, locals: &Locals) -> Res
         .with_help("`a` is one formula, a list for the diagonal, or a list of rows")),
     };
     if reader.field("a", &[]).is_none() {
-        return Ok(Diffusion::Diagonal(vec![Term::one(); dimension]));
+        return Ok(Diffusion::diagonal(vec![Term::one(); dimension]));
     }
     if list_length(reader, "a", &[]).is_none() {
         let entry = |axis: usize| reader.formula("a", &[], &locals.with("i", Term::number(axis + 1)));
-        return axes.map(entry).collect::<Result<_, _>>().map(Diffusion::Diagonal);
+        return axes.map(entry).collect::<Result<_, _>>().map(Diffusion::diagonal);
     }
     require_length(reader, &[])?;
     if list_length(reader, "a", &[0]).is_none() {
         return axes
             .map(|axis| reader.formula("a", &[axis], locals))
             .collect::<Result<_, _>>()
-            .map(Diffusion::Diagonal);
+            .map(Diffusion::diagonal);
     }
     let row = |i: usize| {
         require_length(reader, &[i])?;
         (0..dimension).map(|j| reader.formula("a", &[i, j], locals)).collect()
     };
-    axes.map(row).collect::<Result<_, _>>().map(Diffusion::Rows)
+    let rows: Vec<Vec<Term>> = axes.map(row).collect::<Result<_, _>>()?;
+    let differs = |&(i, j): &(usize, usize)| {
+        rows[i][j] != rows[j][i] && !as_rational(&(&rows[i][j] - &rows[j][i])).is_some_and(|gap| gap.is_zero())
+    };
+    if let Some((i, j)) = (0..dimension).flat_map(|i| (0..i).map(move |j| (i, j))).find(differs) {
+        let message = format!("`a` is not symmetric: this entry is not the one in row {}, column {}", j + 1, i + 1);
+        return Err(StatementError::new(reader.place("a", &[i, j]), message).with_help("write one formula for both"));
+    }
+    // The mean is defined only where both entries are.
+    let mean = |p: &Term, q: &Term| if p == q { p.clone() } else { (p + q) / 2 };
+    Ok(Diffusion::from_fn(dimension, |i, j| mean(&rows[i][j], &rows[j][i])))
 }

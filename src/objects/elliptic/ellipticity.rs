@@ -1,10 +1,11 @@
-//! Looks for a point where `a` is not symmetric and positive definite, to report it as bad input.
+//! Looks for a point where `a` is not positive definite, to report it as bad input.
 //!
 //! Finding none proves nothing. Ellipticity is proved when evidence is checked.
 
 use std::collections::VecDeque;
 
-use super::definition::{Diffusion, Elliptic};
+use super::definition::{Domain, Elliptic};
+use super::polygon;
 use crate::formula::evaluate::{Arithmetic, Evaluator, NoEnvironment, Tape, Value};
 use crate::formula::{Meter, Term};
 use crate::number::{Enclosure, Image, Interval, Rational, Signs};
@@ -24,6 +25,11 @@ pub fn signs(term: &Term) -> Option<Signs> {
     value(term).map(|value| value.possible_signs())
 }
 
+/// Encloses a term without variables.
+pub fn enclosure(term: &Term) -> Option<Interval> {
+    value(term).map(|value| Interval::new(value.bounds().0, value.bounds().1))
+}
+
 pub fn approx_value(term: &Term) -> Option<f64> {
     value(term).map(|value| value.bounds().0).filter(|value| value.is_finite())
 }
@@ -31,33 +37,27 @@ pub fn approx_value(term: &Term) -> Option<f64> {
 /// Fails with a message that names the point.
 pub fn check_ellipticity(object: &Elliptic) -> Result<(), String> {
     let meter = Meter::new(BUDGET, None);
-    let refuse_if = |term: &Term, bad: Signs, what: &str| match find_point(object, term, bad, &meter) {
+    let refuse_if = |term: &Term, what: &str| match find_point(object, term, &meter) {
         Some(place) => Err(format!("the operator is not elliptic: `a` is not {what}{place}")),
         None => Ok(()),
     };
-    let mut rest = match &object.a {
-        Diffusion::Diagonal(entries) => {
-            return entries.iter().try_for_each(|entry| refuse_if(entry, Signs::NON_POSITIVE, "positive"));
-        }
-        Diffusion::Rows(rows) => rows.clone(),
-    };
-    let size = rest.len();
-    for (i, j) in (0..size).flat_map(|i| (0..i).map(move |j| (i, j))).filter(|&(i, j)| rest[i][j] != rest[j][i]) {
-        refuse_if(&(&rest[i][j] - &rest[j][i]), Signs::NON_ZERO, "symmetric")?;
-    }
-    // A symmetric matrix is positive definite exactly if the pivots of its elimination are positive.
-    for k in 0..size {
-        refuse_if(&rest[k][k], Signs::NON_POSITIVE, "positive definite")?;
-        for (i, j) in (k + 1..size).flat_map(|i| (k + 1..size).map(move |j| (i, j))).filter(|_| size <= MAX_ELIMINATION)
-        {
-            rest[i][j] = &rest[i][j] - &rest[i][k] * &rest[k][j] / &rest[k][k];
+    for mut rest in object.a.blocks() {
+        let size = rest.rows();
+        // A symmetric matrix is positive definite exactly if the pivots of its elimination are positive.
+        for k in 0..size {
+            refuse_if(&rest[(k, k)], if size == 1 { "positive" } else { "positive definite" })?;
+            let later = (k + 1..size).flat_map(|i| (k + 1..size).map(move |j| (i, j)));
+            for (i, j) in later.filter(|_| size <= MAX_ELIMINATION) {
+                rest[(i, j)] = &rest[(i, j)] - &rest[(i, k)] * &rest[(k, j)] / &rest[(k, k)];
+            }
         }
     }
     Ok(())
 }
 
-/// Bisects the domain for a point where the term certainly has one of the `bad` signs, and says where it is.
-fn find_point(object: &Elliptic, term: &Term, bad: Signs, meter: &Meter) -> Option<String> {
+/// Bisects the domain for a point where the term is certainly not positive, and says where it is.
+fn find_point(object: &Elliptic, term: &Term, meter: &Meter) -> Option<String> {
+    let bad = Signs::NON_POSITIVE;
     let is_bad = |term: &Term| signs(term).is_some_and(|signs| signs.within(bad));
     let variables = term.variables();
     if variables.is_empty() {
@@ -67,7 +67,16 @@ fn find_point(object: &Elliptic, term: &Term, bad: Signs, meter: &Meter) -> Opti
     let axis = |variable| object.coordinates.iter().position(|coordinate| coordinate == variable);
     let mut axes = variables.iter().map(axis).collect::<Option<Vec<_>>>()?;
     axes.sort_unstable();
-    let sides = object.sides.as_ref()?;
+    let sides = match &object.domain {
+        Domain::Box(sides) => sides,
+        Domain::Polygon(corners) => {
+            return polygon_point(corners, |point| {
+                is_bad(
+                    &term.replace(&object.coordinates.iter().cloned().zip(point.iter().cloned()).collect::<Vec<_>>()),
+                )
+            });
+        }
+    };
     let point = |shares: &[Term]| -> Vec<(Term, Term)> {
         let along = |(&axis, share): (&usize, &Term)| {
             let [lo, hi] = &sides[axis];
@@ -112,4 +121,18 @@ fn find_point(object: &Elliptic, term: &Term, bad: Signs, meter: &Meter) -> Opti
         }
     }
     None
+}
+
+/// Tries the corners of a polygon, and then a grid of points in each of its triangles.
+fn polygon_point(corners: &[[Term; 2]], is_bad: impl Fn(&[Term; 2]) -> bool) -> Option<String> {
+    const STEPS: i64 = 6;
+    let weights = || (0..=STEPS).flat_map(|i| (0..=STEPS - i).map(move |j| [i, j, STEPS - i - j]));
+    let grid = |triangle: [usize; 3]| {
+        let along = move |weights: [i64; 3], axis: usize| {
+            Term::sum((0..3).map(|k| &corners[triangle[k]][axis] * Term::ratio(weights[k], STEPS)))
+        };
+        weights().map(move |weights| [along(weights, 0), along(weights, 1)])
+    };
+    let inside = polygon::triangles(corners).into_iter().flat_map(grid).take(MAX_BOXES);
+    corners.iter().cloned().chain(inside).find(is_bad).map(|[x, y]| format!(" at x1 = {x}, x2 = {y}"))
 }

@@ -1,62 +1,103 @@
-//! What a certificate stores about an elliptic operator. None of it is trusted.
+//! What a certificate stores about an elliptic problem. None of it is trusted.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+use crate::analysis::cube::Accuracy;
+
+/// The claimed ends of numbered quantities.
+pub type Claims = BTreeMap<usize, (f64, f64)>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Evidence {
-    /// By index, from 1.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub eig: BTreeMap<usize, EigenvalueEvidence>,
+    /// How closely polynomials follow the formulas.
+    pub accuracy: Accuracy,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub u_l2: Option<SolutionEvidence>,
+    pub eig: Option<Eigenvalues>,
+    /// The eigenvalues of the Laplacian on the same domain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub laplacian: Option<Eigenvalues>,
+    /// By the number of the operator, from 0.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub operators: BTreeMap<usize, Resolution>,
+    /// Every other quantity by its name, and then by its argument or 0.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub claims: BTreeMap<String, Claims>,
 }
 
-/// A trial function, as integer multiples of the integrals from -1 of the Legendre polynomials `P(1), P(2), ...`.
-/// Each of those vanishes at both ends. It is written as one string, with spaces between the integers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Eigenvalues {
+    /// The first `count` sums of eigenvalues of the blocks into which the operator separates. There is one entry for
+    /// each distinct block whose coefficients vary or mix the axes.
+    Box { count: usize, blocks: Vec<SpectrumEvidence> },
+    /// The mesh has about `fineness` edges along the side of a square of the polygon's area.
+    Polygon { fineness: u32, bounds: Claims },
+}
+
+/// A trial function: its non-zero integer weights, with their places in the basis. It is written as one string of
+/// integers, in which `0*n` stands for `n` zeros.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Trial(pub Vec<i64>);
+pub struct Trial(pub Vec<(usize, i64)>);
 
 impl TryFrom<String> for Trial {
     type Error = std::num::ParseIntError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.split_whitespace().map(str::parse).collect::<Result<_, _>>().map(Trial)
+        let (mut weights, mut place) = (Vec::new(), 0_usize);
+        for word in text.split_whitespace() {
+            let (weight, length) = match word.strip_prefix("0*") {
+                Some(length) => (0, length.parse()?),
+                None => (word.parse()?, 1),
+            };
+            weights.extend((weight != 0).then_some((place, weight)));
+            place = place.saturating_add(length);
+        }
+        Ok(Trial(weights))
     }
 }
 
 impl From<Trial> for String {
     fn from(trial: Trial) -> String {
-        trial.0.iter().map(i64::to_string).collect::<Vec<_>>().join(" ")
+        let (mut words, mut next) = (Vec::new(), 0);
+        for (place, weight) in trial.0 {
+            match place - next {
+                0 => {}
+                1 => words.push("0".to_owned()),
+                zeros => words.push(format!("0*{zeros}")),
+            }
+            words.push(weight.to_string());
+            next = place + 1;
+        }
+        words.join(" ")
     }
 }
 
-/// The degrees of the polynomials that stand in for the coefficients. The bounds below are about their operator.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// Trial functions in the basis with these many functions along each axis.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Degrees {
-    pub a: usize,
-    pub c: usize,
+pub struct Trials {
+    pub shape: Vec<usize>,
+    pub functions: Vec<Trial>,
 }
 
-/// As many eigenvalues as there are trial functions lie below `bound`.
+/// Starts from eigenvalue number `start` of a constant operator below the given one. Each stage then bounds an earlier
+/// eigenvalue of a larger operator. The last such bound separates the eigenvalues before it from the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct UpperBound {
-    pub bound: f64,
-    pub trials: Vec<Trial>,
-}
-
-/// Starts from eigenvalue number `start` of a constant operator below the given one. Each stage then bounds a lower
-/// eigenvalue of a larger operator.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LowerBound {
+pub struct SpectrumEvidence {
     pub start: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<Stage>,
+    /// Approximate eigenfunctions, one for each eigenvalue before the separator.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub modes: Option<Trials>,
+    /// By index, from 1. They are about the operator with polynomial coefficients.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bounds: Claims,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,30 +107,15 @@ pub struct Stage {
     pub blend: f64,
     pub bound: f64,
     /// The index falls by one for each.
-    pub trials: Vec<Trial>,
+    pub trials: Trials,
 }
 
+/// What solving with an operator, or projecting on its eigenfunctions, takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct EigenvalueEvidence {
-    pub degrees: Degrees,
-    pub lower: LowerBound,
-    pub upper: UpperBound,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SolutionEvidence {
-    pub degrees: Degrees,
-    pub f_degree: usize,
-    /// Bounds the last negative eigenvalue, if there is one.
+pub struct Resolution {
+    pub spectrum: SpectrumEvidence,
+    /// The solution is about this number times this function.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub negative: Option<UpperBound>,
-    /// Bounds the first positive eigenvalue.
-    pub positive: LowerBound,
-    /// The solution is about `unit*trial`.
-    pub unit: f64,
-    pub trial: Trial,
-    /// The claimed ends of its norm.
-    pub norm: (f64, f64),
+    pub solution: Option<(f64, Trials)>,
 }

@@ -1,51 +1,94 @@
-//! Counting the eigenvalues of a self-adjoint operator `L` with compact resolvent, from a few functions in its domain.
-//! Nothing here depends on the dimension or the basis.
+//! Bounds on all eigenvalues of an operator, and on those of a sum of operators in different variables.
 
-use crate::number::Interval;
-use crate::number::linalg::{Matrix, is_positive_definite};
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
 
-/// Inner products of trial functions `u(i)`.
-pub struct Forms {
-    /// `(u(i), u(j))`.
-    pub mass: Matrix<Interval>,
-    /// `(L u(i), u(j))`.
-    pub energy: Matrix<Interval>,
+use crate::number::{Enclosure, Interval};
+
+/// Eigenvalues ascend, so a bound of one also bounds those on one side of it. Both lists ascend.
+#[derive(Clone, Debug, Default)]
+pub struct Spectrum {
+    /// Its last entry also bounds all later eigenvalues.
+    lower: Vec<f64>,
+    upper: Vec<f64>,
 }
 
-/// Inner products of the residuals `r(i) = L u(i) - shift(i) u(i)`. Any shifts are valid; with the Rayleigh quotients
-/// the residuals are small, and `(L u, L u)` need not be computed only to cancel.
-pub struct Residuals {
-    pub shifts: Vec<Interval>,
-    /// `(r(i), r(j))`.
-    pub products: Matrix<Interval>,
+#[derive(Clone, Copy, PartialEq)]
+struct Ordered(f64);
+
+impl Eq for Ordered {}
+
+impl Ord for Ordered {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
 }
 
-impl Forms {
-    pub fn approx_rayleigh_quotients(&self) -> Vec<Interval> {
-        let quotient = |i| (self.energy[(i, i)] / self.mass[(i, i)]).midpoint_radius().0;
-        (0..self.mass.rows()).map(|i| Interval::point(quotient(i))).collect()
+impl PartialOrd for Ordered {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The `count` least sums of an entry of each ascending list, with multiplicity. `add` must be monotone.
+pub fn least_sums<T: Ord>(left: &[T], right: &[T], count: usize, add: impl Fn(&T, &T) -> T) -> Vec<T> {
+    let candidate = |i: usize, j: usize| Some(Reverse((add(left.get(i)?, right.get(j)?), i, j)));
+    let (mut sums, mut frontier) = (Vec::new(), BinaryHeap::from_iter(candidate(0, 0)));
+    while let Some(Reverse((sum, i, j))) = frontier.pop().filter(|_| sums.len() < count) {
+        sums.push(sum);
+        frontier.extend(candidate(i, j + 1).into_iter().chain(candidate(i + 1, 0).filter(|_| j == 0)));
+    }
+    sums
+}
+
+impl Spectrum {
+    /// From enclosures of the first eigenvalues.
+    pub fn new(enclosures: impl IntoIterator<Item = Interval>) -> Self {
+        let (mut lower, mut upper): (Vec<f64>, Vec<f64>) = enclosures.into_iter().map(|x| (x.lo(), x.hi())).unzip();
+        for k in 1..lower.len() {
+            lower[k] = lower[k].max(lower[k - 1]);
+            let back = upper.len() - k;
+            upper[back - 1] = upper[back - 1].min(upper[back]);
+        }
+        Spectrum { lower, upper }
     }
 
-    /// Whether at least as many eigenvalues as trial functions lie below `bound`.
-    ///
-    /// Rayleigh-Ritz: they do if `((L - bound)u, u)` is negative on the span.
-    pub fn all_below(&self, bound: f64) -> bool {
-        is_positive_definite(&self.mass.zip(&self.energy, |&mass, &energy| Interval::point(bound) * mass - energy))
+    /// The first eigenvalues of `-div(a grad u) + c u` on `[-1, 1]^d`, for a constant diagonal `a` and a constant `c`.
+    pub fn constant(a: &[Interval], c: Interval, count: usize) -> Self {
+        let wave = |k: usize| (Interval::point(k as f64 / 2.0) * Interval::pi(())).powi(2);
+        let axis = |&a: &Interval| Spectrum::new((1..=count).map(|k| a * wave(k)));
+        a.iter().map(axis).reduce(|sum, axis| sum.plus(&axis, count)).unwrap_or_default().shifted(c)
     }
 
-    /// Whether at least as many eigenvalues as trial functions lie strictly between `lo` and `hi`.
-    ///
-    /// Lehmann: `((L - lo)u, (L - hi)u)` weights the square of each eigencomponent of `u` with
-    /// `(eigenvalue - lo)(eigenvalue - hi)`. If it is negative on a subspace, at least that many weights are negative.
-    pub fn all_between(&self, residuals: &Residuals, lo: f64, hi: f64) -> bool {
-        let (n, shifts) = (self.mass.rows(), &residuals.shifts);
-        // (r(i), u(j)).
-        let overlap = |i: usize, j: usize| self.energy[(i, j)] - shifts[i] * self.mass[(i, j)];
-        let form = |i: usize, j: usize| {
-            let (above_lo, above_hi) = (shifts[i] - Interval::point(lo), shifts[j] - Interval::point(hi));
-            let cross = above_hi * overlap(i, j) + above_lo * overlap(j, i);
-            residuals.products[(i, j)] + cross + above_lo * above_hi * self.mass[(i, j)]
+    pub fn shifted(&self, shift: Interval) -> Self {
+        Spectrum::new((1..=self.lower.len()).map(|k| self.at(k) + shift))
+    }
+
+    /// The first `count` eigenvalues of the sum of two operators that act on different variables.
+    pub fn plus(&self, other: &Self, count: usize) -> Self {
+        let side = |end: fn(Interval) -> f64| {
+            let list = |spectrum: &Self| (1..=count).map(|k| Ordered(end(spectrum.at(k)))).collect::<Vec<_>>();
+            let add = |a: &Ordered, b: &Ordered| Ordered(end(Interval::point(a.0) + Interval::point(b.0)));
+            least_sums(&list(self), &list(other), count, add).into_iter().map(|sum| sum.0).collect()
         };
-        lo < hi && is_positive_definite(&Matrix::from_fn(n, n, |i, j| -form(i, j)))
+        Spectrum { lower: side(Interval::lo), upper: side(Interval::hi) }
+    }
+
+    /// Encloses eigenvalue number `index`, from 1.
+    pub fn at(&self, index: usize) -> Interval {
+        self.over(index, index)
+    }
+
+    /// Encloses the eigenvalues from number `first` to number `last`.
+    pub fn over(&self, first: usize, last: usize) -> Interval {
+        let lo = self.lower.get(first - 1).or(self.lower.last()).copied();
+        Interval::new(lo.unwrap_or(f64::NEG_INFINITY), self.upper.get(last - 1).copied().unwrap_or(f64::INFINITY))
+    }
+
+    /// No eigenvalue is nearer to zero. It is not positive if zero may be one.
+    pub fn distance_from_zero(&self) -> f64 {
+        let negatives = self.upper.partition_point(|&upper| upper < 0.0);
+        let above = self.at(negatives + 1).lo();
+        if negatives == 0 { above } else { above.min(-self.upper[negatives - 1]) }
     }
 }

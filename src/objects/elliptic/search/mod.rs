@@ -1,75 +1,111 @@
-//! Finds evidence for an elliptic object, in floating point. Nothing here is trusted.
+//! Finds evidence about elliptic problems, in floating point. Nothing here is trusted.
 
+mod basis;
+mod blocks;
 mod bounds;
+mod claims;
 mod galerkin;
-mod interval;
+mod homotopy;
+mod iteration;
+mod level;
+mod polygon;
+mod solver;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-use self::interval::{LEVELS, Level};
-use super::Elliptic;
-use super::check::{Failure, MAX_TRIALS};
-use super::evidence::Evidence;
+use self::level::{LEVELS, Level};
+use super::definition::{Domain, Elliptic};
+use super::evidence::{Eigenvalues, Evidence};
+use super::frame::{Failure, Setting};
+use super::quantities::{Argument, Subject};
 use crate::formula::{Meter, Term};
 use crate::number::Interval;
 use crate::prover::evidence::{NoEvidenceFound, Request};
 
 /// A range of indices gets evidence for each only if it has at most this many.
 const SHORT_RANGE: usize = 48;
-/// A longer range gets it for its last index and this many of its first.
+/// A longer range gets it for this many of its first, and for its last if that is within reach.
 const LEADING_INDICES: usize = 8;
 
-pub fn evidence(
-    object: &Elliptic,
+pub fn evidence<S: Subject>(
+    subject: &S,
     parameters: &[(Term, Interval)],
     requests: &[Request],
     level: u32,
     meter: &Meter,
 ) -> Result<serde_json::Value, NoEvidenceFound> {
-    let unsupported = NoEvidenceFound::Unsupported;
-    let segment = object.segment().ok_or_else(|| {
-        unsupported(format!(
-            "elliptic objects are supported on intervals, and this one has dimension {}",
-            object.coordinates.len()
-        ))
-    })?;
-    let evidence = segment.with_problem(parameters, meter, |problem| {
-        let mut evidence = Evidence::default();
-        for index in indices(requests)? {
-            evidence.eig.insert(index, from_level(level, |level| level.eigenvalue(problem, index))?);
-        }
-        if requests.iter().any(|request| request.quantity == "u_l2") {
-            evidence.u_l2 = Some(from_level(level, |level| level.solution(problem))?);
-        }
-        Ok(evidence)
-    });
-    let explain =
-        |failure| unsupported(segment.explain(if meter.is_exhausted() { &Failure::Exhausted } else { &failure }));
-    serde_json::to_value(evidence.map_err(explain)?).map_err(|error| unsupported(error.to_string()))
-}
-
-/// The eigenvalues to enclose. Those between and beyond them are bounded by their neighbours.
-fn indices(requests: &[Request]) -> Result<BTreeSet<usize>, Failure> {
-    let mut indices = BTreeSet::new();
-    for range in requests.iter().filter(|request| request.quantity == "eig").flat_map(|request| &request.arguments) {
-        let (first, last) = ((range.lo().ceil() as usize).max(1), range.hi().floor() as usize);
-        if first > MAX_TRIALS {
-            return Err(Failure::Because("the index of the eigenvalue is too high"));
-        }
-        let count = if last < first + SHORT_RANGE { SHORT_RANGE } else { LEADING_INDICES };
-        indices.extend((first..=last).take(count).chain([last.max(first)]).filter(|&index| index <= MAX_TRIALS));
-    }
-    Ok(indices)
-}
-
-/// Searches at a level. If that fails, the larger bases of the later ones may yet succeed, or find a better reason.
-fn from_level<T>(level: u32, search: impl Fn(Level) -> Result<T, Failure>) -> Result<T, Failure> {
-    let mut outcome = Err(Failure::Because("the enclosures are as narrow as double precision makes them"));
-    for &level in LEVELS.iter().skip(level as usize) {
+    let search = |level: &Level| {
+        let (problem, setting) = (subject.operators()[0], Setting { parameters, accuracy: level.accuracy, meter });
+        let asks_for = |name: &str| requests.iter().any(|request| request.quantity == name);
+        let (operators, claims) = claims::claims(subject, requests, level, setting)?;
+        let eig =
+            (asks_for("eig") || asks_for("gap")).then(|| eigenvalues(problem, &Wanted::of(requests), level, setting));
+        let laplacian =
+            asks_for("poincare").then(|| eigenvalues(&problem.laplacian(), &Wanted(vec![1..=1]), level, setting));
+        Ok(Evidence {
+            accuracy: level.accuracy,
+            eig: eig.transpose()?,
+            laplacian: laplacian.transpose()?,
+            operators,
+            claims,
+        })
+    };
+    // If a level fails, the larger bases of the later ones may yet succeed, or find a better reason.
+    let mut outcome =
+        Err(Failure::Because("the enclosures are as narrow as the method makes them in double precision".into()));
+    for level in LEVELS.iter().skip(level as usize) {
         outcome = search(level);
         if !matches!(outcome, Err(Failure::Because(_))) {
             break;
         }
     }
-    outcome
+    let reason = match outcome {
+        Ok(evidence) => {
+            return serde_json::to_value(evidence).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()));
+        }
+        Err(Failure::Because(reason) | Failure::Refused(reason)) if !meter.is_exhausted() => reason,
+        Err(_) => "the budget ran out".into(),
+    };
+    Err(NoEvidenceFound::Unsupported(reason))
+}
+
+fn eigenvalues(problem: &Elliptic, wanted: &Wanted, level: &Level, setting: Setting) -> Result<Eigenvalues, Failure> {
+    match &problem.domain {
+        Domain::Box(sides) => blocks::eigenvalues(problem, sides, wanted, level, setting),
+        Domain::Polygon(corners) => polygon::eigenvalues(problem, corners, &wanted.indices(0), level, setting),
+    }
+}
+
+/// The ranges of indices whose eigenvalues a claim reads. There is at least one.
+struct Wanted(Vec<RangeInclusive<usize>>);
+
+impl Wanted {
+    fn of(requests: &[Request]) -> Wanted {
+        let range = |request: &Request| {
+            let further = ["eig", "gap"].iter().position(|name| *name == request.quantity)?;
+            let (first, last) = Argument::Index.values(request.arguments.first().copied())?.into_inner();
+            Some(first..=last.saturating_add(further))
+        };
+        Wanted(requests.iter().filter_map(range).collect())
+    }
+
+    /// The eigenvalues to enclose, with the end of a long range only up to `reach`. The others are bounded by their
+    /// neighbours.
+    fn indices(&self, reach: usize) -> BTreeSet<usize> {
+        let some = |range: &RangeInclusive<usize>| {
+            let count = if range.end() - range.start() < SHORT_RANGE { SHORT_RANGE } else { LEADING_INDICES };
+            range.clone().take(count).chain(Some(*range.end()).filter(|&last| last <= reach))
+        };
+        self.0.iter().flat_map(some).collect()
+    }
+}
+
+fn solver_failed() -> Failure {
+    Failure::Because("the floating-point solver failed".into())
+}
+
+/// The number to a few significant digits, which is shorter to store.
+fn short(x: f64, digits: usize) -> f64 {
+    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
 }

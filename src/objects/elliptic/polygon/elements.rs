@@ -1,0 +1,172 @@
+//! Linear finite elements that bound eigenvalues: conforming ones from above, and Crouzeix-Raviart ones from below.
+//!
+//! On each triangle the coefficients are replaced by constants on the safe side of them.
+
+use rustc_hash::FxHashMap;
+
+use super::super::definition::Elliptic;
+use super::super::frame::{Failure, Setting};
+use super::mesh::{Mesh, edge};
+use super::ordering;
+use super::outline::turn;
+use crate::formula::Meter;
+use crate::number::linalg::sparse::Symmetric;
+use crate::number::{Enclosure, Interval};
+
+/// If `e` has mean 0 on each edge of a triangle of diameter `h`, then `|e| <= 0.1893 h |grad e|` there (Liu, A
+/// framework of verified eigenvalue bounds for self-adjoint differential operators, 2015). This is above the square.
+const LIU_SQUARED: f64 = 0.035_835;
+/// The most entries of a factor, at 12 bytes each.
+const MAX_FILL: usize = 50_000_000;
+const PAIRS: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Lower,
+    Upper,
+}
+
+pub struct Element {
+    /// At the corners for the upper side, and on the opposite edges for the lower. The boundary has none.
+    pub unknowns: [Option<u32>; 3],
+    /// For each of `PAIRS`.
+    stiffness: [Interval; 6],
+    pub area: Interval,
+    pub c: f64,
+    /// The error of interpolation has `|e|^2 <= slack (a grad e, grad e)`. It is 0 for the upper side.
+    pub slack: f64,
+}
+
+pub struct Scheme {
+    side: Side,
+    pub size: usize,
+    pub elements: Vec<Element>,
+}
+
+/// The three nodes of each triangle, and whether each node lies inside the polygon.
+fn nodes(mesh: &Mesh, side: Side) -> (Vec<[u32; 3]>, Vec<bool>) {
+    let (mut numbers, mut is_shared) = (FxHashMap::default(), Vec::new());
+    let mut number = |edge: (u32, u32)| {
+        let number = *numbers
+            .entry(edge)
+            .and_modify(|&mut known| is_shared[known as usize] = true)
+            .or_insert(is_shared.len() as u32);
+        is_shared.resize(numbers.len(), false);
+        number
+    };
+    let edges: Vec<[u32; 3]> =
+        mesh.triangles.iter().map(|&triangle| [0, 1, 2].map(|k| number(edge(triangle, k)))).collect();
+    if side == Side::Lower {
+        return (edges, is_shared);
+    }
+    let mut is_inside = vec![true; mesh.vertices.len()];
+    for (&(a, b), _) in numbers.iter().filter(|&(_, &number)| !is_shared[number as usize]) {
+        (is_inside[a as usize], is_inside[b as usize]) = (false, false);
+    }
+    (mesh.triangles.clone(), is_inside)
+}
+
+impl Scheme {
+    pub fn new(
+        problem: &Elliptic,
+        mesh: &Mesh,
+        paths: &[u32],
+        side: Side,
+        setting: Setting,
+    ) -> Result<Scheme, Failure> {
+        setting.meter.charge(150 * mesh.triangles.len() as u64)?;
+        let (nodes, is_free) = nodes(mesh, side);
+        let numbers = ordering::number(&nodes, &is_free, paths);
+        let terms = [problem.a.entry(0, 0), problem.a.entry(1, 0), problem.a.entry(1, 1), problem.c.clone()];
+        let mut coefficients = setting.cube(&problem.coordinates).on_regions(&terms, &[0, 1]);
+        let element = |(&triangle, nodes): (&[u32; 3], &[u32; 3])| {
+            let points = mesh.corners(triangle);
+            let region = [0, 1].map(|axis| points[0][axis].hull(&points[1][axis]).hull(&points[2][axis]));
+            let fail = |what: &str| {
+                let [x, y] = mesh.approx_centre(triangle).map(Interval::lo);
+                Failure::Because(format!("{what} near x1 = {x:.3}, x2 = {y:.3}"))
+            };
+            let values =
+                coefficients(&region)?.ok_or_else(|| fail("`a` or `c` was not shown to be defined and bounded"))?;
+            // Widening the diagonal by the radius of the mixed entry covers every value of that entry.
+            let (mixed, radius) = values[1].midpoint_radius();
+            let end = |x: Interval| if side == Side::Lower { x.lo() } else { x.hi() };
+            let [xx, yy] = [values[0], values[2]].map(|x| Interval::point(end(x + Interval::new(-radius, radius))));
+            let (xy, area) = (Interval::point(mixed), turn(points[0], points[1], points[2]) * Interval::point(0.5));
+            let determinant = xx * yy - xy.powi(2);
+            if xx.lo() <= 0.0 || determinant.lo() <= 0.0 || area.lo() <= 0.0 {
+                return Err(fail("`a` was not shown to be positive definite, or the mesh is too thin,"));
+            }
+            // A barycentric coordinate's gradient is the opposite edge, turned by a right angle, over twice the area.
+            let edges = [0, 1, 2].map(|k| [0, 1].map(|axis| points[(k + 2) % 3][axis] - points[(k + 1) % 3][axis]));
+            let products = PAIRS.map(|(i, j)| {
+                let ([p, q], [r, s]) = (edges[i], edges[j]);
+                xx * q * s - xy * (p * s + q * r) + yy * p * r
+            });
+            // The coordinates that make `a` the identity give an edge the squared length `product/determinant`.
+            let diameter = products[0].hull(&products[1]).hull(&products[2]) / determinant;
+            let (divisor, slack) = match side {
+                Side::Lower => (area, (Interval::point(LIU_SQUARED) * diameter).hi()),
+                Side::Upper => (area * Interval::point(4.0), 0.0),
+            };
+            let unknowns = nodes.map(|node| numbers[node as usize]);
+            Ok(Element {
+                unknowns,
+                stiffness: products.map(|product| product / divisor),
+                area,
+                c: end(values[3]),
+                slack,
+            })
+        };
+        let elements = mesh.triangles.iter().zip(&nodes).map(element).collect::<Result<_, _>>()?;
+        Ok(Scheme { side, size: numbers.iter().flatten().count(), elements })
+    }
+
+    /// The sum over the elements of `stiffness` times their stiffness matrix, and their `weight` times their mass matrix.
+    pub fn matrix(&self, stiffness: f64, weight: impl Fn(&Element) -> Interval) -> Symmetric<Interval> {
+        let shares = if self.side == Side::Lower { [4.0, 0.0] } else { [2.0, 1.0] };
+        let terms = self.elements.iter().flat_map(|element| {
+            let mass = weight(element) * element.area / Interval::point(12.0);
+            PAIRS.into_iter().zip(element.stiffness).filter_map(move |((i, j), entry)| {
+                let value = Interval::point(stiffness) * entry + mass * Interval::point(shares[usize::from(i != j)]);
+                Some((element.unknowns[i]?, element.unknowns[j]?, value))
+            })
+        });
+        Symmetric::assemble(self.size, terms)
+    }
+
+    /// Whether `bound` is on this scheme's side of eigenvalue number `index`.
+    ///
+    /// Above: the form of `bound - L` is positive on `index` dimensions of conforming functions.
+    ///
+    /// Below: split `u` into its Crouzeix-Raviart interpolant `v` and the rest `e`, which are orthogonal in energy on
+    /// each triangle. With `w = bound - c`, the energy of `e` less `w |v + e|^2` is at least `-w/(1 - w slack) |v|^2`.
+    /// So the form of `L - bound` is not negative wherever that matrix is positive on `v`, which excludes fewer than
+    /// `index` dimensions.
+    pub fn bounds(&self, index: usize, bound: f64, meter: &Meter) -> Result<bool, Failure> {
+        let excess = |element: &Element| Interval::point(bound) - Interval::point(element.c);
+        let room = |element: &Element| Interval::ONE - excess(element) * Interval::point(element.slack);
+        if !self.elements.iter().all(|element| room(element).lo() > 0.0) {
+            return Ok(false);
+        }
+        let (matrix, needed) = match self.side {
+            Side::Lower => {
+                (self.matrix(1.0, |element| -excess(element) / room(element)), (self.size + 1).saturating_sub(index))
+            }
+            Side::Upper => (self.matrix(-1.0, excess), index),
+        };
+        charge_factorisation(&matrix, meter)?;
+        Ok(matrix.positive_eigenvalues() >= needed)
+    }
+}
+
+pub fn charge_factorisation<T: Copy>(matrix: &Symmetric<T>, meter: &Meter) -> Result<(), Failure> {
+    let pattern = matrix.pattern();
+    if pattern.entries() > MAX_FILL {
+        return Err(Failure::Refused(format!(
+            "the problem is too large: its factor has {} entries",
+            pattern.entries()
+        )));
+    }
+    Ok(meter.charge(pattern.work() / 5 + 4 * pattern.entries() as u64 + 100 * matrix.size() as u64)?)
+}

@@ -1,0 +1,125 @@
+//! Finds the bounds to claim on a polygon, from the lowest modes of its two schemes.
+
+use std::collections::BTreeSet;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::super::definition::Elliptic;
+use super::super::evidence::{Claims, Eigenvalues};
+use super::super::frame::{Failure, Setting, require};
+use super::super::polygon::elements::{Element, Scheme, charge_factorisation};
+use super::super::polygon::mesh::MAX_TRIANGLES;
+use super::super::polygon::{mesh, schemes};
+use super::iteration::{Modes, Pencil, lowest_modes};
+use super::level::Level;
+use super::{short, solver_failed};
+use crate::formula::{Meter, Term};
+use crate::number::Interval;
+use crate::number::linalg::Matrix;
+use crate::number::linalg::sparse::{Factor, Symmetric};
+
+/// About how many triangles a mesh has, over the square of its fineness.
+const DENSITY: f64 = 8.0;
+/// The most triangles times modes.
+const MAX_BLOCK: f64 = 6e6;
+
+/// A scheme's operator, less a floor of `c`.
+struct Sparse<'a> {
+    energy: Symmetric<f64>,
+    mass: Symmetric<f64>,
+    factor: Factor,
+    meter: &'a Meter,
+}
+
+impl Pencil for Sparse<'_> {
+    fn energy(&self, block: &Matrix<f64>) -> Result<Matrix<f64>, Failure> {
+        // This also pays for the solves.
+        self.meter.charge(30 * block.entries().len() as u64)?;
+        Ok(self.energy.approx_times(block))
+    }
+
+    fn mass(&self, block: &Matrix<f64>) -> Matrix<f64> {
+        self.mass.approx_times(block)
+    }
+
+    fn approx_inverse(&self, block: &Matrix<f64>) -> Matrix<f64> {
+        self.factor.approx_solve(block)
+    }
+}
+
+fn modes(scheme: &Scheme, count: usize, error: f64, meter: &Meter) -> Result<Modes, Failure> {
+    let width = count + 2 + count / 5;
+    require(3 * width <= scheme.size, "the mesh is too coarse for the index")?;
+    let floor = scheme.elements.iter().map(|element| element.c).fold(f64::INFINITY, f64::min);
+    let middles = |matrix: Symmetric<Interval>| matrix.map(|entry| entry.midpoint_radius().0);
+    let energy = middles(scheme.matrix(1.0, |element| Interval::point(element.c - floor)));
+    charge_factorisation(&energy, meter)?;
+    let factor = energy.approx_factor().ok_or_else(solver_failed)?;
+    let pencil = Sparse { energy, mass: middles(scheme.matrix(0.0, |_| Interval::ONE)), factor, meter };
+    let mut random = Pcg64::seed_from_u64(1);
+    let noise = Matrix::from_fn(width + 2, scheme.size, |_, _| random.random_range(-1.0..1.0));
+    let start = pencil.approx_inverse(&pencil.mass(&pencil.approx_inverse(&noise)));
+    let mut modes = lowest_modes(&pencil, start, width, &|_| vec![error; count], meter)?;
+    modes.values.iter_mut().for_each(|value| *value += floor);
+    Ok(modes)
+}
+
+/// The bound at which the lower scheme's form vanishes on a mode with this Rayleigh quotient, by Newton's method.
+fn corrected(scheme: &Scheme, mode: &[f64], quotient: f64) -> f64 {
+    let mass = |element: &Element| {
+        element.area.lo() * element.unknowns.iter().flatten().map(|&i| mode[i as usize].powi(2)).sum::<f64>()
+    };
+    let masses: Vec<f64> = scheme.elements.iter().map(mass).collect();
+    let stiffness: f64 = scheme.elements.iter().zip(&masses).map(|(element, mass)| (quotient - element.c) * mass).sum();
+    let most = scheme.elements.iter().map(|element| element.c + 0.9 / element.slack).fold(quotient, f64::min);
+    (0..4).fold(most, |bound, _| {
+        let (mut excess, mut slope) = (-stiffness, 0.0);
+        for (element, mass) in scheme.elements.iter().zip(&masses) {
+            let room = 1.0 - (bound - element.c) * element.slack;
+            (excess, slope) = (excess + mass * (bound - element.c) / room, slope + mass / (room * room));
+        }
+        (bound - excess / slope).min(most)
+    })
+}
+
+/// The first bound that passes, of `value` plus growing multiples of `margin`.
+fn settle(scheme: &Scheme, index: usize, value: f64, margin: f64, meter: &Meter) -> Result<f64, Failure> {
+    let digits = ((value / margin).abs().log10().clamp(0.0, 13.0)) as usize + 3;
+    for multiple in [1.0, 4.0, 16.0, 64.0, 256.0] {
+        let bound = short(value + multiple * margin, digits);
+        if scheme.bounds(index, bound, meter)? {
+            return Ok(bound);
+        }
+    }
+    Err(Failure::Because("the eigenvalues of the mesh could not be counted".into()))
+}
+
+pub fn eigenvalues(
+    problem: &Elliptic,
+    corners: &[[Term; 2]],
+    indices: &BTreeSet<usize>,
+    level: &Level,
+    setting: Setting,
+) -> Result<Eigenvalues, Failure> {
+    let (count, meter) = (indices.last().copied().unwrap_or(1), setting.meter);
+    // Shorter waves need a finer mesh.
+    let fineness = level.fineness.max(4.0 * (count as f64).sqrt());
+    let triangles = DENSITY * fineness * fineness;
+    if triangles > (MAX_TRIANGLES as f64).min(MAX_BLOCK / count as f64) {
+        return Err(Failure::Refused(format!(
+            "the problem is too large: it takes {count} eigenfunctions on about {triangles:.0} triangles"
+        )));
+    }
+    let [lower, upper] = schemes(problem, &mesh(corners, fineness as u32, setting)?, setting)?;
+    let error = 0.1 / fineness;
+    let (below, above) = (modes(&lower, count, error, meter)?, modes(&upper, count, error, meter)?);
+    let mut bounds = Claims::new();
+    for &index in indices {
+        let (lo, hi) =
+            (corrected(&lower, below.vectors.row(index - 1), below.values[index - 1]), above.values[index - 1]);
+        let margin = (hi - lo).abs() / 100.0;
+        bounds.insert(index, (settle(&lower, index, lo, -margin, meter)?, settle(&upper, index, hi, margin, meter)?));
+    }
+    Ok(Eigenvalues::Polygon { fineness: fineness as u32, bounds })
+}

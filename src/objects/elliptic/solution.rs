@@ -1,0 +1,152 @@
+//! Solutions and projections on eigenfunctions, each as a polynomial with a proven distance from the true function.
+//!
+//! Distances are root mean squares on the cube. Times `Frame::root_volume`, they are norms on the box.
+
+use super::evidence::Resolution;
+use super::frame::{Failure, Frame, require};
+use super::model::{Model, plus_minus};
+use super::operator::{Action, Functions};
+use super::residual::Residuals;
+use super::spectrum::Spectrum;
+use crate::analysis::chebyshev::Polynomials;
+use crate::analysis::cube::{Ball, root};
+use crate::number::linalg::{Matrix, symmetric_eigenvalues};
+use crate::number::{Enclosure, Interval};
+
+/// An operator whose spectrum has been checked.
+pub struct Resolved<'a> {
+    frame: &'a Frame<'a>,
+    model: Model<'a>,
+    evidence: &'a Resolution,
+    pub spectrum: Spectrum,
+}
+
+/// Functions `v(i)` near the first eigenfunctions. The map from `g` to the sum of `(g, v(i)) v(i)` is within `error` of
+/// the projection on those, in the operator norm.
+pub struct Span {
+    functions: Functions,
+    approx_eigenvalues: Vec<Interval>,
+    error: Interval,
+}
+
+fn up_to(bound: Interval) -> Interval {
+    Interval::new(0.0, bound.hi())
+}
+
+impl<'a> Resolved<'a> {
+    pub fn new(frame: &'a Frame<'a>, evidence: &'a Resolution) -> Result<Self, Failure> {
+        let model = Model::new(frame)?;
+        Ok(Resolved { spectrum: model.spectrum(&evidence.spectrum)?, frame, model, evidence })
+    }
+
+    /// For each function `v`, bounds the part of `(L - shift)^-1 (L v - shift v - f)` that belongs to the eigenvalues
+    /// at least `distance` away from the shift.
+    ///
+    /// Test the residual with `z = (L - shift)^-1 y`, for a unit `y` in that part. Then `|z| <= 1/distance`, and
+    /// `(a grad z, grad z) = (y, z) + ((shift - c) z, z)` is at most `1/distance + max(0, shift - c)/distance^2`. The
+    /// errors of `c` and `f` act on `z`, and that of `a` on its gradient.
+    fn resolvent_bounds(
+        &self,
+        action: &Action,
+        shifts: &[Interval],
+        f: Option<&Ball>,
+        distances: &[f64],
+    ) -> Vec<Interval> {
+        let (operator, weight) = (&self.model.operator, distances[distances.len() - 1]);
+        let residuals = Residuals::new(operator, action, shifts, f.map(|f| &f.centre), weight);
+        let [a_error, c_error, f_error] =
+            [self.model.a_error, self.model.c_error, f.map_or(0.0, |f| f.radius)].map(Interval::point);
+        let bound = |i: usize| {
+            let distance = Interval::point(distances[i]);
+            let plain = root(residuals.rests[(i, i)]) + f_error + c_error * root(action.mass[(i, i)]);
+            let flux = root(residuals.fluxes[(i, i)]) + a_error * root(action.stiffness[(i, i)]);
+            let depth = Interval::point((shifts[i] + c_error - Interval::point(operator.floor)).hi().max(0.0));
+            let test_energy = (Interval::ONE + depth / distance) / distance / (Interval::ONE - a_error);
+            up_to(plain / distance + flux * root(test_energy))
+        };
+        (0..shifts.len()).map(bound).collect()
+    }
+
+    /// The solution for a right-hand side, around a guess. It is shown to exist and to be unique.
+    fn solve(&self, guess: Functions, f: &Ball) -> Result<Ball, Failure> {
+        let gap = self.spectrum.distance_from_zero();
+        require(gap > 0.0, "zero was not shown to be no eigenvalue, so the solution may not exist")?;
+        let action = self.model.operator.act(guess);
+        let radius = self.resolvent_bounds(&action, &[Interval::ZERO], Some(f), &[gap])[0].hi();
+        Ok(Ball { centre: action.functions.values, radius })
+    }
+
+    /// The solution of the problem.
+    pub fn solution(&self) -> Result<Ball, Failure> {
+        let missing = || Failure::Because("there is not one approximate solution, or no `f`".into());
+        let guess = self.evidence.solution.as_ref().filter(|(_, trials)| trials.functions.len() == 1);
+        let ((unit, trials), f) = guess.zip(self.frame.problem.f.as_ref()).ok_or_else(missing)?;
+        let guess = self.model.operator.functions(trials, self.model.meter)?;
+        self.solve(guess.map(|trial| trial.scaled(|_| Interval::point(*unit))), &self.frame.ball("f", f)?)
+    }
+
+    /// The first `count` eigenfunctions. They have a span only if the next eigenvalue is larger.
+    ///
+    /// Davis and Kahan: the residuals bound the part of each `v(i)` outside the true span. Between spaces of equal
+    /// dimension, the largest such part of a unit vector is the distance of the two projections.
+    pub fn span(&self, count: usize) -> Result<Span, Failure> {
+        let modes = self.evidence.spectrum.modes.as_ref().filter(|modes| (1..=modes.functions.len()).contains(&count));
+        let modes = modes.ok_or(Failure::Because("there are too few modes".into()))?;
+        let next = self.spectrum.at(count + 1).lo();
+        if self.spectrum.at(count).hi() >= next {
+            return Err(Failure::Because(format!(
+                "eigenvalues {count} and {} were not shown to differ, so the first {count} eigenfunctions have no one span",
+                count + 1
+            )));
+        }
+        let operator = &self.model.operator;
+        let functions = operator.functions(modes, self.model.meter)?.map(|all| all.leading(count));
+        let mass = functions.values.inner_products(&functions.values);
+        let action = operator.act(functions.map(|v| v.scaled(|i| (Interval::ONE / root(mass[(i, i)])).middle())));
+        let shifts = action.approx_rayleigh_quotients();
+        let distances: Vec<f64> = shifts.iter().map(|&shift| (Interval::point(next) - shift).lo()).collect();
+        require(distances.iter().all(|&distance| distance > 0.0), "a mode lies above the gap")?;
+        let outside = self.resolvent_bounds(&action, &shifts, None, &distances);
+        let outside = root(outside.iter().fold(Interval::ZERO, |sum, part| sum + part.powi(2)));
+        // The eigenvalues of the Gram matrix are within `skew` of 1.
+        let deviation = |i: usize, j: usize| action.mass[(i, j)] - Interval::point(f64::from(u8::from(i == j)));
+        let row = |i| (0..count).fold(Interval::ZERO, |sum, j| sum + Interval::point(deviation(i, j).magnitude()));
+        let skew = Interval::new(0.0, (0..count).map(|i| row(i).hi()).fold(0.0, f64::max));
+        require(skew.hi() < 1.0, "the modes are not nearly orthogonal")?;
+        let error = up_to(outside / root(Interval::ONE - skew) + skew);
+        Ok(Span { functions: action.functions, approx_eigenvalues: shifts, error })
+    }
+
+    /// The solution whose right-hand side is the projection of `f` on the span.
+    pub fn span_solution(&self, span: &Span, f: &Ball) -> Result<Ball, Failure> {
+        let components = f.centre.inner_products(&span.functions.values);
+        let weights =
+            Matrix::from_fn(1, components.columns(), |_, i| (components[(0, i)] / span.approx_eigenvalues[i]).middle());
+        self.solve(span.functions.map(|v| v.combinations(&weights)), &span.project(f))
+    }
+}
+
+impl Span {
+    fn approx_projections(&self, g: &Polynomials) -> Polynomials {
+        self.functions.values.combinations(&g.inner_products(&self.functions.values))
+    }
+
+    pub fn project(&self, g: &Ball) -> Ball {
+        let size = Ball { centre: g.centre.clone(), radius: 0.0 }.norm();
+        Ball {
+            centre: self.approx_projections(&g.centre),
+            radius: (Interval::point(g.radius) + self.error * size).hi(),
+        }
+    }
+
+    /// The operator norm of the difference of the two projections, which have equal ranks: the largest part of a unit
+    /// vector of this span that lies outside the other.
+    pub fn distance(&self, other: &Span) -> Interval {
+        let outside = self.functions.values.minus(&other.approx_projections(&self.functions.values));
+        let squares = symmetric_eigenvalues(&outside.inner_products(&outside));
+        let largest = root(squares.and_then(|all| all.last().copied()).unwrap_or(Interval::ENTIRE));
+        let errors = other.error + self.error * (Interval::ONE + other.error);
+        let distance = largest * (Interval::ONE + plus_minus(self.error.hi())) + plus_minus(errors.hi());
+        Interval::new(distance.lo().max(0.0), distance.hi().min(1.0))
+    }
+}
