@@ -30,6 +30,7 @@ mod report;
 mod run;
 mod spec;
 
+pub use report::{Export, Target};
 pub use run::{
     Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Progress, Report,
     Sampling, Sides, Status, Undecided,

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::report::Target;
+
 const EXIT_STATUS: &str = "Exit status: 0 all as expected; 1 an unexpected verdict; 2 bad input; 3 an unexpected \
                            `undecided`; 4 an invalid certificate or an internal fault.";
 
@@ -65,6 +67,21 @@ pub(super) enum Command {
         /// Explain only the check with exactly this name; may be repeated
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
+    },
+    /// Write claims for another prover, or a script that rechecks a witness
+    Export {
+        /// Spec files, certificates, or folders of either
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// The tool to write for
+        #[arg(long, value_enum, value_name = "TARGET")]
+        to: Target,
+        /// Export only the check with exactly this name; may be repeated
+        #[arg(long, value_name = "NAME")]
+        only: Vec<String>,
+        /// Write one file for each statement in this folder [default: print the only statement]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
     },
 }
 

@@ -62,6 +62,25 @@ fn execute(command: Command, checker: Checker, format: Format) -> Output {
             only.into_iter().fold(checker, Checker::only).explain(spec).map(|explanation| vec![explanation]),
             format,
         ),
+        Command::Export { paths, to, only, out } => {
+            let is_printed = out.is_none() && format == Format::Text;
+            let checker = out.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::out);
+            let (mut exports, mut failures) = (Vec::new(), Vec::new());
+            for outcome in checker.export(paths, to) {
+                match outcome {
+                    Ok(export) => exports.push(export),
+                    Err(failure) if failures.contains(&failure) => {}
+                    Err(failure) => failures.push(failure),
+                }
+            }
+            if is_printed && exports.len() > 1 {
+                let message = format!("there are {} statements, and each needs a file of its own", exports.len());
+                failures
+                    .push(InputError::new(message).with_help("add `--out DIR`, or pick one with `--only NAME`").into());
+                exports.clear();
+            }
+            with_failures(exports, failures, format)
+        }
     }
 }
 
@@ -76,11 +95,15 @@ fn reported(report: Report, format: Format) -> Output {
 
 fn listed<T: Display + Serialize>(outcome: Result<Vec<T>, Failure>, format: Format) -> Output {
     let (items, failures) = outcome.map_or_else(|failure| (Vec::new(), vec![failure]), |items| (items, Vec::new()));
+    with_failures(items, failures, format)
+}
+
+fn with_failures<T: Display + Serialize>(items: Vec<T>, failures: Vec<Failure>, format: Format) -> Output {
     let text = match format {
         Format::Json => document(&items, &failures),
         Format::Text => items.iter().map(T::to_string).collect(),
     };
-    Output { text, status: failures.first().map_or(Status::AsExpected, Failure::status), failures }
+    Output { text, status: failures.iter().map(Failure::status).max().unwrap_or(Status::AsExpected), failures }
 }
 
 /// Gives the final status. A reader that closes the pipe early has not changed it.

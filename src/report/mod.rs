@@ -1,6 +1,7 @@
 //! Output: text for people and JSON for programs.
 
 mod diagnostic;
+mod export;
 mod inspection;
 mod json;
 mod summary;
@@ -9,6 +10,7 @@ mod sweep;
 use std::fmt::{self, Formatter};
 
 pub(crate) use diagnostic::diagnostic;
+pub use export::{Export, Target};
 pub(crate) use json::document;
 
 /// Users' text with nothing that a terminal would act on, and on one line.

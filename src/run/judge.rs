@@ -65,6 +65,13 @@ impl Job<'_> {
         Ok(result)
     }
 
+    /// What a search shows and the kernel accepts, if anything.
+    pub fn thesis(&self, located: &Located, problem: &Problem) -> Result<Option<kernel::Thesis>, Failure> {
+        let mut unused = CheckResult::new(String::new(), String::new(), Vec::new());
+        let certificate = self.search(located, problem, self.checker.deadline(), &mut unused)?;
+        Ok(certificate.map(|certificate| certificate.argument.shows))
+    }
+
     fn expected(&self) -> Result<Vec<Verdict>, InputError> {
         match &self.check.expect {
             Expectation::OneOf(verdicts) => Ok(verdicts.clone()),

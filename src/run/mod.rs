@@ -6,6 +6,7 @@ mod judge;
 mod outcome;
 mod schedule;
 mod store;
+mod subjects;
 mod verify;
 
 use std::num::NonZeroUsize;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
+pub(crate) use {outcome::as_map, subjects::Subject};
 
 use crate::spec::{Claim, InputError, Spec};
 

@@ -15,8 +15,16 @@ struct Batch<'a> {
     first: usize,
 }
 
-/// Bad input in one file or check does not stop the others.
 pub(super) fn check(checker: &Checker, specs: Vec<Result<Spec, InputError>>) -> Report {
+    Report::collect(each_job(checker, specs, |job| job.run()))
+}
+
+/// Does `work` for each cell of each selected check. Bad input in one file or check does not stop the others.
+pub(super) fn each_job<T: Send>(
+    checker: &Checker,
+    specs: Vec<Result<Spec, InputError>>,
+    work: impl Fn(Job) -> Result<T, Failure> + Sync,
+) -> Vec<Result<T, Failure>> {
     let mut errors: Vec<_> = specs.iter().filter_map(|spec| spec.clone().err()).collect();
     if errors.is_empty() {
         errors = checker.unmatched(specs.iter().flatten());
@@ -50,10 +58,10 @@ pub(super) fn check(checker: &Checker, specs: Vec<Result<Spec, InputError>>) -> 
         |number| batch_of(number).check.name.clone(),
         |number| {
             let Batch { spec, check, grid, first } = batch_of(number);
-            Job { checker, spec, check, cell: grid.cell(number - first) }.run()
+            work(Job { checker, spec, check, cell: grid.cell(number - first) })
         },
     );
-    Report::collect(errors.into_iter().map(|error| Err(error.into())).chain(outcomes))
+    errors.into_iter().map(|error| Err(error.into())).chain(outcomes).collect()
 }
 
 /// The mistakes in the shared definitions and objects that no check would bring to light.

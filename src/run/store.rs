@@ -28,6 +28,21 @@ impl Slot {
         Slot { path: path.join(name + ".json"), source }
     }
 
+    /// The file that belongs to a certificate: its own path, taken from the working folder, under `folder`.
+    pub fn beside(folder: &Path, certificate: &Path, name: &str) -> Slot {
+        let within = certificate.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        Slot::new(folder, Path::new(&source_name(within)).with_added_extension("toml").as_path(), name, &[])
+    }
+
+    /// The file with another extension, and with a name that Coq and Python take for that of a module.
+    pub fn as_module(&self, extension: &str) -> Slot {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let likeness: String = stem.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        // The prefix keeps a script from hiding a module that it imports.
+        let name = format!("check_{}.{extension}", segment(&likeness, &stem).replace(['-', '~'], "_"));
+        Slot { path: self.path.with_file_name(name), source: self.source.clone() }
+    }
+
     /// What the file holds, if it can be read.
     pub fn read(&self) -> Option<String> {
         std::fs::read_to_string(&self.path).ok()

@@ -20,20 +20,26 @@ pub(super) fn verify(checker: &Checker, files: Vec<Result<PathBuf, InputError>>)
     Report::collect(in_parallel(checker, files.len(), name, |number| replay(checker, &files[number].clone()?)))
 }
 
-fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {
-    let start = Instant::now();
-    let invalid = |reason: &dyn ToString| Failure::InvalidCertificate { path: path.into(), reason: reason.to_string() };
+pub(super) fn invalid(path: &Path, reason: &dyn ToString) -> Failure {
+    Failure::InvalidCertificate { path: path.into(), reason: reason.to_string() }
+}
+
+pub(super) fn read(path: &Path) -> Result<Certificate, Failure> {
     let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
-        ErrorKind::InvalidData => invalid(&error),
+        ErrorKind::InvalidData => invalid(path, &error),
         _ => InputError::io("read", path, &error).into(),
     })?;
-    let certificate =
-        Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(&rejection))?;
+    Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(path, &rejection))
+}
+
+fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {
+    let start = Instant::now();
+    let certificate = read(path)?;
     let verdict =
-        certificate.replay(KINDS, &replay_meter(checker.deadline())).map_err(|rejection| invalid(&rejection))?;
+        certificate.replay(KINDS, &replay_meter(checker.deadline())).map_err(|rejection| invalid(path, &rejection))?;
     let Certificate { source: Source { file, check, reference }, statement, argument, .. } = certificate;
     let mut result = CheckResult::new(file, check, statement.cell.clone().into_iter().collect());
-    result.record(&Problem::parse(&statement, KINDS).map_err(|error| invalid(&error))?, &argument, &verdict);
+    result.record(&Problem::parse(&statement, KINDS).map_err(|error| invalid(path, &error))?, &argument, &verdict);
     Ok(CheckResult {
         expected: vec![result.verdict],
         as_expected: true,
