@@ -1,8 +1,7 @@
 //! The language's `integral`: adaptive quadrature in which each panel is enclosed by a Taylor model.
 
-use std::collections::BinaryHeap;
-
 use super::ModelSetting;
+use super::panels::{Panels, Span, magnitude, width};
 use super::taylor::TaylorModel;
 use crate::formula::evaluate::{Arithmetic, Environment, Evaluator, Tape, Value};
 use crate::formula::{Exhausted, Meter, Term};
@@ -26,18 +25,6 @@ pub fn integral(
     }
 }
 
-/// The part of the integral over the fractions `from..to` of the way between the ends.
-struct Panel<T> {
-    from: f64,
-    to: f64,
-    value: Image<T>,
-    width: f64,
-}
-
-fn width<T: Enclosure>(value: &T) -> f64 {
-    value.upper().zip(value.lower()).map_or(f64::INFINITY, |(upper, lower)| upper.sub(&lower).ends().1)
-}
-
 fn integrate<T: Enclosure>(
     body: &Term,
     arguments: &[Value],
@@ -58,50 +45,25 @@ fn integrate<T: Enclosure>(
     else {
         return Ok(anything);
     };
-    let magnitude = |value: &T| value.ends().0.abs().max(value.ends().1.abs());
     let wide = arguments.iter().any(|argument| width(argument) > 1e-9 * magnitude(argument).min(f64::MAX));
     let length = upper.sub(lower);
     let mut evaluator =
         Evaluator::<TaylorModel<T>>::new(Tape::of_body(body, arguments.len() - 1), setting.clone(), environment);
-    let mut panel = |from: f64, to: f64| {
+    // A span is given by the fractions of the way between the ends.
+    let enclose = |(from, to): Span| {
         let point = |fraction: f64| T::from_ends(fraction, fraction, precision);
         let at = |fraction: f64| lower.mul(&point(1.0).sub(&point(fraction))).add(&upper.mul(&point(fraction)));
         let variable = TaylorModel::segment(&setting.layout, 0, &at(from), &at(to)).within(&lower.hull(upper));
         let inputs: Vec<_> =
             [variable].into_iter().chain(captured.iter().map(|value| setting.constant(value.clone()))).collect();
         evaluator.run(&inputs, meter)?;
-        let mean = match evaluator.output(0) {
-            Image::Total(model) if width(model.bound()).is_finite() => Image::Total(model.mean()),
-            _ => Image::Partial(T::anything(&precision)),
-        };
-        let value = mean.map(|mean| mean.mul(&length).mul(&point(to).sub(&point(from))));
-        Ok(Panel { from, to, width: value.value().map_or(f64::INFINITY, width), value })
+        let Image::Total(model) = evaluator.output(0) else { return Ok(None) };
+        Ok(width(model.bound()).is_finite().then(|| model.mean().mul(&length).mul(&point(to).sub(&point(from)))))
     };
-
-    let mut panels = vec![panel(0.0, 1.0)?];
-    // Widths are not negative, so their bit patterns are in order.
-    let mut widest = BinaryHeap::from([(panels[0].width.to_bits(), 0)]);
+    let halves =
+        |(from, to): Span| (to - from > NARROWEST).then(|| [(from, from.midpoint(to)), (from.midpoint(to), to)]);
     let tolerance = f64::from_bits(u64::from(1023 - (bits - 6).min(bits / 2 + 22)) << 52);
-    let mut scale: f64 = 0.0;
-    while let Some((_, index)) = widest.pop() {
-        let Panel { from, to, width: before, .. } = panels[index];
-        if panels.len() >= if wide { MAX_PANELS_FOR_RANGES } else { MAX_PANELS } || before <= tolerance * scale {
-            break;
-        }
-        if to - from <= NARROWEST {
-            if before.is_finite() { continue } else { break }
-        }
-        let halves = [panel(from, from.midpoint(to))?, panel(from.midpoint(to), to)?];
-        let [left, right] = halves;
-        for (slot, half) in [(index, left), (panels.len(), right)] {
-            if let Image::Total(value) = &half.value {
-                scale = scale.max(magnitude(value) - half.width);
-            }
-            widest.push((half.width.to_bits(), slot));
-            if slot == index { panels[slot] = half } else { panels.push(half) }
-        }
-    }
-    let total =
-        panels.into_iter().try_fold(T::from_integer(0, precision), |sum, panel| Some(sum.add(&panel.value.total()?)));
+    let max_panels = if wide { MAX_PANELS_FOR_RANGES } else { MAX_PANELS };
+    let total = Panels::refined((0.0, 1.0), (tolerance, max_panels), halves, enclose)?.total();
     Ok(total.map_or(anything, |sum| Image::Total(sum.to_value())))
 }

@@ -111,8 +111,11 @@ impl Printer {
                 printer.text += "-";
                 printer.print(a, Level::Product);
             }),
-            (Op::Add, [a, b]) if negative(b) || *b.op() == Op::Neg => {
-                self.infix(a, " - ", &-b, [Level::Sum, Level::Product], context);
+            (Op::Mul | Op::Binary(Binary::Div), _) if let Some(size) = without_minus(term) => {
+                self.print(&Term::intern(Op::Neg, vec![size]), context)
+            }
+            (Op::Add, [a, b]) if let Some(size) = without_minus(b) => {
+                self.infix(a, " - ", &size, [Level::Sum, Level::Product], context);
             }
             (Op::Add, [a, b]) if *b.op() == Op::Add => {
                 self.print(&Term::intern(Op::Add, vec![a + &b.args()[0], b.args()[1].clone()]), context)
@@ -178,6 +181,16 @@ impl Printer {
         self.text += middle;
         self.print(upper, Level::Sum);
         self.text += close;
+    }
+}
+
+/// The opposite of a term that would be written with a minus in front.
+fn without_minus(term: &Term) -> Option<Term> {
+    match (term.op(), term.args()) {
+        (Op::Number(value), _) if *value < Rational::ZERO => Some(-term),
+        (Op::Neg, [a]) => Some(a.clone()),
+        (Op::Mul | Op::Binary(Binary::Div), [a, b]) => Some(term.with_args(vec![without_minus(a)?, b.clone()])),
+        _ => None,
     }
 }
 

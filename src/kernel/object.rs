@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::{Field, ObjectText, Place, Rejection, StatementError};
 use crate::analysis::integral::integral;
+use crate::analysis::long_sum::long_sum;
 use crate::analysis::piecewise::PiecewiseLinear;
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
 use crate::formula::evaluate::{Arithmetic, Environment, Value};
@@ -269,8 +270,10 @@ impl Environment for Findings {
         bits: u32,
         meter: &Meter,
     ) -> Result<Image<Value>, Exhausted> {
-        if fold == Fold::Integral {
-            return integral(body, arguments, bits, self, meter);
+        match fold {
+            Fold::Integral => return integral(body, arguments, bits, self, meter),
+            Fold::Sum => return long_sum(body, arguments, bits, self, meter),
+            _ => {}
         }
         let exact: Option<Vec<_>> = arguments.iter().map(|argument| argument.as_exact().cloned()).collect();
         let Some([lower, upper, captured @ ..]) = exact.as_deref() else {

@@ -198,8 +198,9 @@ impl Explorer<'_> {
     fn split(&mut self, cell: Cell, gradient: Option<&[Interval]>, alone: bool, centre: Point) -> Step {
         const MAX_SPLITS: u16 = 160;
         let depth: u32 = cell.splits.iter().map(|splits| u32::from(*splits)).sum();
-        let gradient = gradient
-            .filter(|gradient| gradient.iter().all(|slope| slope.width().is_finite()) && (alone || depth % 2 == 0));
+        let gradient = gradient.filter(|gradient| {
+            gradient.iter().all(|slope| slope.width().is_finite()) && (alone || depth.is_multiple_of(2))
+        });
         let weight = |axis: usize| match (cell.ranges[axis].width(), gradient) {
             (0.0, _) => f64::NEG_INFINITY,
             (width, Some(gradient)) if cell.ranges.iter().all(|range| range.width().is_finite()) => {

@@ -116,6 +116,7 @@ pub fn margin(condition: &Term, relative: bool) -> Term {
     walk(condition, relative, 0)
 }
 
+#[derive(Clone, Copy)]
 pub struct Axis {
     /// The doubles that are in the variable's range, as far as there are any.
     pub lo: f64,
@@ -401,6 +402,23 @@ impl<'g> Landscape<'g> {
             }
         }
         Ok((best, value.1))
+    }
+
+    /// A descent with one coordinate held at 1, or else at a simple value in its range.
+    pub fn descend_pinned(
+        &mut self,
+        start: &Point,
+        axis: usize,
+        steps: usize,
+        objective: &mut dyn FnMut(&[f64]) -> Result<f64, Exhausted>,
+        meter: &Meter,
+    ) -> Result<Point, Exhausted> {
+        let (mut start, Axis { lo, hi, .. }) = (start.clone(), self.axes[axis]);
+        start[axis] = self.clamped(axis, if 1.0 < hi { 1.0 } else { lo.max(0.0).midpoint(hi) });
+        (self.axes[axis].lo, self.axes[axis].hi) = (start[axis], start[axis]);
+        let lowest = self.descend(&start, steps, f64::NEG_INFINITY, objective, meter);
+        (self.axes[axis].lo, self.axes[axis].hi) = (lo, hi);
+        Ok(lowest?.0)
     }
 }
 

@@ -22,7 +22,7 @@ mod witness;
 use std::time::Instant;
 
 pub use evidence::EvidenceSource;
-pub use queries::{Evaluation, Sampled, evaluate, sample, sides};
+pub use queries::{AtWitness, Evaluation, FailingComparison, evaluate, sample};
 pub use schedule::decide;
 
 use crate::formula::syntax::FormulaError;

@@ -6,11 +6,11 @@ use super::landscape::Landscape;
 use super::search::Search;
 use super::{BadInput, DEFAULT_BUDGET};
 use crate::formula::evaluate::{Arithmetic, Value, truth_of};
-use crate::formula::{Meter, Op, Term};
+use crate::formula::{Meter, Op, Term, relation_name};
 use crate::kernel::object::Findings;
 use crate::kernel::rules::Replay;
 use crate::kernel::{Argument, Goal, Problem};
-use crate::number::{Image, Signs};
+use crate::number::{Image, Signs, exact};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Evaluation {
@@ -103,40 +103,94 @@ pub fn evaluate(
     Ok(best.unwrap_or(Evaluation::Unknown("it could not be enclosed".into())))
 }
 
-/// The first comparison of the claim that fails at a witness of `argument`: its left side, relation and right side.
-/// The two are enclosed sharply enough to tell them apart, and the number is the digits that it takes to see that.
-pub fn sides(
-    problem: &Problem,
-    argument: &Argument,
-    witness: &[(String, Term)],
-) -> Option<(Value, &'static str, Value, usize)> {
+/// A witness of an argument, at which formulas can be evaluated.
+pub struct AtWitness<'p> {
+    problem: &'p Problem,
+    pairs: Vec<(Term, Term)>,
+    findings: Findings,
+    meter: Meter,
+}
+
+/// A comparison that fails, with its sides enclosed sharply enough to tell them apart.
+pub struct FailingComparison {
+    pub left: Value,
+    pub relation: &'static str,
+    pub right: Value,
+    /// The digits that it takes to see the difference.
+    pub digits: usize,
+    /// The comparison as a formula, if the claim has others too.
+    pub part: Option<Term>,
+}
+
+impl<'p> AtWitness<'p> {
     const DIGITS: usize = 8;
-    let meter = Meter::new(DEFAULT_BUDGET / 10, None);
-    let examine = |known: Findings, exhibit| Some(Replay::new(problem, &meter).examine(exhibit, &known).ok()?.1);
-    let findings = argument.objects.iter().try_fold(Findings::default(), examine)?;
-    let (_, pairs) =
-        problem.claim().instance(&witness.iter().map(|(_, value)| value.clone()).collect::<Vec<_>>()).ok()?;
-    let number = |term: &Term, digits| match evaluate_term(&term.replace(&pairs), digits, &findings, &meter).0 {
-        Evaluation::Number(value) => Some(value),
-        _ => None,
-    };
-    let parts = problem.claim().conclusion.operands(&Op::And).into_iter().flat_map(|part| part.operands(&Op::Or));
-    let failing = parts
-        .into_iter()
-        .find(|part| evaluate_term(&part.replace(&pairs), DIGITS, &findings, &meter).0 == Evaluation::Truth(false))?;
-    let (left, signs, right) = failing.as_comparison()?;
-    let relation = crate::formula::relation_name(signs);
-    let mut shown = None;
-    for digits in [DIGITS, 12, 20, 40, 80] {
-        let (a, b) = (number(left, digits)?, number(right, digits)?);
-        let ends = |value: &Value| <[String; 2]>::from(value.interval().decimal_ends(digits));
-        let exact = a.as_exact().is_some() && b.as_exact().is_some();
-        if exact || (!a.minus(&b).possible_signs().zero && ends(&a).iter().all(|end| !ends(&b).contains(end))) {
-            return Some((a, relation, b, digits));
-        }
-        shown = shown.or(Some((a, relation, b, digits)));
+
+    pub fn new(problem: &'p Problem, argument: &Argument, witness: &[(String, Term)]) -> Option<Self> {
+        let meter = Meter::new(DEFAULT_BUDGET / 10, None);
+        let examine = |known: Findings, exhibit| Some(Replay::new(problem, &meter).examine(exhibit, &known).ok()?.1);
+        let findings = argument.objects.iter().try_fold(Findings::default(), examine)?;
+        let values: Vec<Term> = witness.iter().map(|(_, value)| value.clone()).collect();
+        Some(AtWitness { problem, pairs: problem.claim().instance(&values).ok()?.1, findings, meter })
     }
-    shown
+
+    fn evaluate(&self, term: &Term, digits: usize) -> Evaluation {
+        evaluate_term(&term.replace(&self.pairs), digits, &self.findings, &self.meter).0
+    }
+
+    /// The first comparison of the claim that fails.
+    pub fn failing_comparison(&self) -> Option<FailingComparison> {
+        /// A longer fraction is easier to compare as a decimal.
+        const READABLE_BITS: usize = 40;
+        let conclusion = &self.problem.claim().conclusion;
+        let mut parts = conclusion.operands(&Op::And).into_iter().flat_map(|part| part.operands(&Op::Or));
+        let failing = parts.find(|part| self.evaluate(part, Self::DIGITS) == Evaluation::Truth(false))?;
+        let (left, signs, right) = failing.as_comparison()?;
+        let mut shown = None;
+        for digits in [Self::DIGITS, 12, 20, 40, 80] {
+            let [Evaluation::Number(a), Evaluation::Number(b)] = [left, right].map(|side| self.evaluate(side, digits))
+            else {
+                return None;
+            };
+            let is_equal = a.minus(&b).possible_signs() == Signs::ZERO;
+            let [left, right] = [a, b].map(|value| match value.as_exact() {
+                Some(x) if !is_equal && !x.is_int() && exact::bits(x) > READABLE_BITS => {
+                    Value::Enclosed(value.interval().into_owned())
+                }
+                _ => value,
+            });
+            let ends = |value: &Value| <[String; 2]>::from(value.interval().decimal_ends(digits));
+            let is_clear = (left.as_exact().is_some() && right.as_exact().is_some())
+                || (!left.minus(&right).possible_signs().zero
+                    && ends(&left).iter().all(|end| !ends(&right).contains(end)));
+            let part = (failing != *conclusion).then(|| failing.clone());
+            let comparison = FailingComparison { left, relation: relation_name(signs), right, digits, part };
+            if is_clear {
+                return Some(comparison);
+            }
+            shown = shown.or(Some(comparison));
+        }
+        shown
+    }
+
+    /// The innermost formula that has no value although its arguments have. `None` for a derivative that does not exist.
+    pub fn undefined_part(&self) -> Option<Term> {
+        let is_undefined = |term: &&Term| self.evaluate(term, 1) == Evaluation::Undefined;
+        let mut part = self.problem.claim().failure();
+        loop {
+            let reached = match (part.op(), part.args()) {
+                (Op::If, [condition, then, otherwise]) => match self.evaluate(condition, 1) {
+                    Evaluation::Truth(truth) => Some(if truth { then } else { otherwise }),
+                    _ => Some(condition),
+                },
+                (Op::Undefined, _) => return None,
+                (_, args) => args.iter().find(is_undefined),
+            };
+            match reached {
+                Some(inner) => part = inner.clone(),
+                None => return (!part.is_condition()).then_some(part),
+            }
+        }
+    }
 }
 
 /// The outcome of testing a claim at random points.

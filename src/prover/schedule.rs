@@ -213,8 +213,8 @@ impl<'p> Trial<'p> {
             .iter()
             .flat_map(|variable| variable.domain.membership(&variable.term))
             .filter(Term::is_total);
-        let targets: [(Goal, fn(Point) -> Thesis); 2] = [
-            (Goal::new(claim.hypotheses.clone(), &claim.conclusion), Thesis::Counterexample),
+        let targets = [
+            (Goal::new(claim.hypotheses.clone(), &claim.conclusion), Thesis::Counterexample as fn(Point) -> Thesis),
             (Goal::new(ranges.collect(), &defined), Thesis::UndefinedAt),
         ];
         for (index, (goal, thesis)) in targets.into_iter().enumerate() {

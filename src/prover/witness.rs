@@ -4,7 +4,7 @@ use super::landscape::{Axis, Landscape, Point, Reading, approx, finite_set, has_
 use super::survey::pessimistic;
 use super::symbolic::{recognised, simplest_near, solutions};
 use crate::formula::evaluate::truth_of;
-use crate::formula::{Exhausted, Meter, Op, Term};
+use crate::formula::{Exhausted, Fold, Meter, Op, Term};
 use crate::kernel::{Goal, Inequality, Side};
 use crate::number::{Image, Rational, Signs, decimal, exact};
 
@@ -83,6 +83,13 @@ impl<'g> Hunt<'g> {
             {
                 return Ok(Some(witness));
             }
+            // Sampling long loops is slow, and could use up the budget before the look at extremes.
+            if attempt == 48
+                && has_loops([claim])
+                && let Some(witness) = self.at_extremes(std::slice::from_ref(&point), meter)?
+            {
+                return Ok(Some(witness));
+            }
             seen.push((point, [pessimistic(&readings[1]), pessimistic(&readings[2])]));
         }
         if !self.inhabited
@@ -99,6 +106,7 @@ impl<'g> Hunt<'g> {
             let position = if rank % 4 == 2 { seen.len() * (rank * 7 % 16) / 32 } else { 0 };
             starts.extend((!seen.is_empty()).then(|| (seen.remove(position).0, rank % 2)));
         }
+        let is_strict = Inequality::of(claim).is_some_and(|claim| claim.is_strict());
         for (start, which) in starts {
             // Precise readings are slow, so a descent takes only so many.
             let mut precise = if descents > 2 { 40 } else { 0 };
@@ -118,6 +126,16 @@ impl<'g> Hunt<'g> {
                 return Ok(Some(witness));
             }
             let relative = approx(&gauge.read(&point, 0, |_| true, meter)?[2]);
+            if is_strict && relative.min(value) < 1e-3 && point.len() > 1 && descents > 2 {
+                // The two sides may touch along a curve. A point of it with one simple coordinate may be recognised.
+                let mut objective = |point: &[f64]| Ok(pessimistic(&gauge.read(point, 0, |_| true, meter)?[1]));
+                for axis in 0..point.len().min(3) {
+                    let pinned = self.landscape.descend_pinned(&point, axis, steps, &mut objective, meter)?;
+                    if let Some(witness) = self.make_exact(&pinned, meter)? {
+                        return Ok(Some(witness));
+                    }
+                }
+            }
             if value.is_finite() && self.closest.as_ref().is_none_or(|(_, known)| relative.min(value) < *known) {
                 self.closest = Some((point, relative.min(value)));
             }
@@ -144,10 +162,14 @@ impl<'g> Hunt<'g> {
     /// Moves one coordinate of each base further out than samples or even doubles go, where slow growth wins at last.
     fn at_extremes(&mut self, bases: &[Point], meter: &Meter) -> Result<Option<Witness>, Exhausted> {
         const MAX_VARIABLES: usize = 4;
-        if has_loops(self.goal.hypotheses().iter().chain([self.goal.claim()])) {
-            return Ok(None);
-        }
         let failure = self.failure();
+        // Of the loops only a sum is enclosed without going through it, and only while doubles can count its terms.
+        let is_stepwise = |term: &&Term| matches!(term.op(), Op::Element(..) | Op::Fold(Fold::Product, _));
+        let distances: &[i64] = match has_loops([&failure]) {
+            true if failure.subterms().iter().any(is_stepwise) => return Ok(None),
+            true => &[8, 15],
+            false => &[20, 50, 100, 1000, 10_000, 1_000_000],
+        };
         for axis in 0..self.landscape.axes.len().min(MAX_VARIABLES) {
             let Axis { lo, hi, integer } = self.landscape.axes[axis];
             let near_zero = |sign: f64| !integer && lo <= sign * 1e-300 && sign * 1e-300 <= hi;
@@ -156,7 +178,7 @@ impl<'g> Hunt<'g> {
             for (_, sign, direction) in ways.into_iter().filter(|(open, ..)| *open) {
                 for base in bases.iter().take(if self.landscape.axes.len() == 1 { 1 } else { usize::MAX }) {
                     let mut values = self.roundings(base, meter)?.swap_remove(0);
-                    for digits in [20, 50, 100, 1000, 10_000, 1_000_000] {
+                    for digits in distances {
                         values[axis] = Term::number(sign) * Term::number(10).powi(direction * digits);
                         let values = self.completed(values.clone(), 0);
                         let fails = meter.within(1_000_000, |meter| self.truth_at(&failure, &values, meter));
@@ -229,7 +251,7 @@ impl<'g> Hunt<'g> {
     /// Exact points that a point may be a rounding of, from the simplest to the point itself.
     fn roundings(&mut self, point: &Point, meter: &Meter) -> Result<Vec<Witness>, Exhausted> {
         let mut found: Vec<Witness> = Vec::new();
-        for (radius, choice) in [(1e-3, 0), (1e-6, 0), (1e-6, 1), (1e-11, 0), (0.0, 0)] {
+        for (radius, choice) in [(3e-2, 0), (1e-3, 0), (1e-6, 0), (1e-6, 1), (1e-11, 0), (0.0, 0)] {
             let (mut values, mut on_bounds) = (Vec::new(), Vec::new());
             for (axis, (variable, &x)) in self.landscape.variables.iter().zip(point).enumerate() {
                 let extent = (self.landscape.axes[axis].hi - self.landscape.axes[axis].lo).min(1.0);

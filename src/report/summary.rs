@@ -83,9 +83,11 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     let point = result.witness.as_deref().filter(|point| !point.is_empty());
     let preposition = if result.bracket.is_some() { "nearly tight at" } else { "at" };
     lines.extend(point.map(|point| format!("{preposition} {}", assignments(point))));
-    if let Some(Sides { left, relation, right }) = &result.sides {
-        lines.push(format!("the claim needs {left} {relation} {right}"));
+    if let Some(Sides { left, relation, right, part }) = &result.sides {
+        let subject = part.as_ref().map_or("the claim".into(), |part| format!("`{part}`"));
+        lines.push(format!("{subject} needs {left} {relation} {right}"));
     }
+    lines.extend(result.undefined.iter().map(|part| format!("`{part}` has no value")));
     if let Some(sampling) = result.sampling {
         lines.push(format!("held at {} random points (seed {}); this is not a proof", sampling.samples, sampling.seed));
     }

@@ -7,6 +7,8 @@ const MAX_COLUMNS: usize = 10;
 const MAX_ROWS: usize = 30;
 const MAX_EXAMPLES: usize = 3;
 
+type Values = [(String, String)];
+
 /// The table, and the details of a few cells: the unexpected ones, or else the first that has any.
 pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
     let has_brackets = cells.iter().any(|cell| cell.bracket.is_some());
@@ -43,7 +45,7 @@ fn label(cell: &CheckResult) -> String {
 }
 
 /// The values of all the names but the last, and of the last.
-fn position(cell: &CheckResult) -> (&[(String, String)], &[(String, String)]) {
+fn position(cell: &CheckResult) -> (&Values, &Values) {
     cell.cell.split_at(cell.cell.len() - 1)
 }
 

@@ -11,7 +11,7 @@ use crate::formula::syntax::{exact_decimal, parse_find};
 use crate::kernel::{self, Argument, Certificate, Meter, Problem, Rejection, Source, VerdictKind};
 use crate::number::{Rational, decimal};
 use crate::objects::{KINDS, Search};
-use crate::prover::{self, BadInput, Evaluation, Options, Outcome};
+use crate::prover::{self, AtWitness, BadInput, Evaluation, FailingComparison, Options, Outcome};
 use crate::spec::{Cell, Check, Expectation, InputError, Located, Spec, Text, Verdict};
 
 const SEED: u64 = 1;
@@ -261,23 +261,35 @@ impl CheckResult {
         self.witness = verdict
             .witness()
             .map(|point| point.iter().map(|(name, value)| (name.clone(), value.to_string())).collect());
-        let counterexample = verdict.witness().filter(|_| self.verdict == Verdict::Refuted);
-        self.sides = counterexample.and_then(|point| prover::sides(problem, argument, point)).map(
-            |(left, relation, right, digits)| Sides {
-                left: format!("{left:.digits$}"),
-                relation: relation.into(),
-                right: format!("{right:.digits$}"),
-            },
-        );
+        let at_witness = || AtWitness::new(problem, argument, verdict.witness()?);
+        match self.verdict {
+            Verdict::Refuted => self.sides = at_witness().and_then(|at| at.failing_comparison()).map(sides),
+            Verdict::Undefined => {
+                self.undefined = at_witness().and_then(|at| at.undefined_part()).as_ref().map(Term::to_string);
+            }
+            _ => {}
+        }
         let goal = problem.statement().find.as_deref().and_then(|text| parse_find(text).ok());
         self.bracket = verdict.bracket().zip(goal).map(|((lower, upper), goal)| Bracket {
             goal: goal.to_string(),
             lower: outward_decimal(lower, decimal::round_down),
             upper: outward_decimal(upper, decimal::round_up),
         });
-        self.method = Some(verdict.methods().join(", ")).filter(|methods| !methods.is_empty());
+        self.method = method(verdict.methods());
         self.theorems = verdict.theorems().into_iter().map(String::from).collect();
     }
+}
+
+fn sides(FailingComparison { left, relation, right, digits, part }: FailingComparison) -> Sides {
+    let [left, right] = [left, right].map(|side| format!("{side:.digits$}"));
+    Sides { left, relation: relation.into(), right, part: part.as_ref().map(Term::to_string) }
+}
+
+/// The steps that nearly every proof takes are named only if there are no others.
+fn method(steps: &[&str]) -> Option<String> {
+    let without = |routine: &[&str]| steps.iter().filter(|step| !routine.contains(step)).copied().collect::<Vec<_>>();
+    let routine = ["cases", "evaluation", "enclosure", "algebra", "coefficient signs"];
+    [5, 3, 1].into_iter().map(|count| without(&routine[..count]).join(", ")).find(|names| !names.is_empty())
 }
 
 fn outward_decimal(end: &Rational, round: fn(&Rational, usize) -> Rational) -> String {

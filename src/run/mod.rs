@@ -32,8 +32,10 @@ pub struct Checker {
     out: Option<PathBuf>,
     timeout: Option<Duration>,
     jobs: Option<NonZeroUsize>,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    progress: Option<Arc<Observer>>,
 }
+
+type Observer = dyn Fn(Progress) + Send + Sync;
 
 /// How far a run has come, as a check or a certificate is taken up.
 #[derive(Clone, Copy, Debug)]

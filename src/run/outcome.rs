@@ -108,6 +108,8 @@ pub struct CheckResult {
     pub witness: Option<Vec<(String, String)>>,
     /// The sides of the comparison that fails there.
     pub sides: Option<Sides>,
+    /// The formula that has no value there.
+    pub undefined: Option<String>,
     #[serde(serialize_with = "as_pair")]
     pub bracket: Option<Bracket>,
     /// The kinds of step that the argument takes.
@@ -143,6 +145,7 @@ impl CheckResult {
             as_expected: false,
             witness: None,
             sides: None,
+            undefined: None,
             bracket: None,
             method: None,
             theorems: Vec::new(),
@@ -161,10 +164,13 @@ impl CheckResult {
 
 /// A comparison that is false at a witness. Each side is an exact number or an enclosure `[a, b]`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Sides {
     pub left: String,
     pub relation: String,
     pub right: String,
+    /// The comparison as a formula, if the claim has several.
+    pub part: Option<String>,
 }
 
 /// Decimal bounds on the best constant of a `find`, rounded outwards.

@@ -47,7 +47,7 @@ fn a_layer_imports_only_those_below_it() {
 fn trusted_code_imports_no_search() {
     for (module, code) in sources().iter().filter(|(module, _)| is_trusted(module)) {
         assert!(imports(code).all(|import| import != "prover"), "{module:?} imports the prover");
-        let mut uses = code.lines().filter(|line| !line.starts_with("pub use search::"));
+        let mut uses = code.lines().filter(|line| !line.starts_with("pub(crate) use search::"));
         assert!(!uses.any(|line| line.contains("search::")), "{module:?} imports a search");
     }
 }

@@ -7,6 +7,9 @@ use super::{Expanded, Expander, STUCK};
 use crate::formula::Term;
 use crate::number::{Rational, Signs};
 
+/// Coefficients with their scales.
+type Terms = Vec<(Term, Scale)>;
+
 /// `t^power * ln(t)^logs`, ordered by growth. As a key of a [`Scale`] it is unbounded, and `(0, 0)` means `ln(ln(t))`.
 pub(super) type Growth = (Rational, i64);
 
@@ -151,7 +154,7 @@ impl Expander<'_, '_> {
     }
 
     /// `(growing terms, constant, rest)`, where the rest tends to 0.
-    pub(super) fn split(&mut self, a: &Expansion) -> Expanded<(Vec<(Term, Scale)>, Term, Expansion)> {
+    pub(super) fn split(&mut self, a: &Expansion) -> Expanded<(Terms, Term, Expansion)> {
         let one = Scale::default();
         if a.error.as_ref().map(|error| self.compare(error, &one)).transpose()?.is_some_and(Ordering::is_ge) {
             return Err(STUCK);

@@ -111,7 +111,10 @@ impl Monomial {
                 if *exponent > Rational::ZERO { (&mut above, exponent.clone()) } else { (&mut below, -exponent) };
             match Term::number(size) {
                 _ if *atom.op() == Op::Unary(Unary::Exp) => {
-                    exponents.push(Term::number(exponent.clone()) * &atom.args()[0])
+                    let scaled = Term::number(exponent.clone()) * &atom.args()[0];
+                    // In a sum, a quotient would lend its denominator to the other exponents and change their atoms.
+                    let is_quotient = *atom.args()[0].op() == Op::Binary(crate::number::Binary::Div);
+                    if is_quotient { above.push(scaled.exp()) } else { exponents.push(scaled) }
                 }
                 size if size == Term::ratio(1, 2) => side.push(atom.sqrt()),
                 size => side.push(atom.pow(&size)),

@@ -197,7 +197,8 @@ impl Range {
                         }
                     }
                 };
-                corners.push((value, (*a_open || *b_open) && !(sign(a).zero && !a_open) && !(sign(b).zero && !b_open)));
+                let reaches_zero = (sign(a).zero && !a_open) || (sign(b).zero && !b_open);
+                corners.push((value, (*a_open || *b_open) && !reaches_zero));
             }
         }
         let edge = |extreme: Option<&Extended>| match extreme? {

@@ -52,7 +52,7 @@ impl Algebra<'_> {
         }
         let quarters = (&turn / &half).floor();
         turn -= Rational::from(quarters.clone()) * &half;
-        let quarter = i64::try_from(quarters % 4).unwrap_or_default().rem_euclid(4);
+        let quarter = (quarters % 4_i32).rem_euclid(4);
         let cosine = quarter % 2 == 1;
 
         let special = if cosine {

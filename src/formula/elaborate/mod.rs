@@ -289,7 +289,9 @@ fn always_reads(term: &Term, part: &Term) -> bool {
 
 /// `body`, made to read `elements`. Their stand-ins look total, though the elements of a sequence may be undefined.
 fn reading(body: Term, elements: &[Term]) -> Term {
-    let nothing = Term::sum(elements.iter().filter(|element| !always_reads(&body, element)).map(|element| element * 0));
+    let nothing = Term::sum(
+        elements.iter().filter(|element| !always_reads(&body, element)).map(|element| element * Term::zero()),
+    );
     if body.is_condition() { nothing.equals(&Term::zero()).and(&body) } else { nothing + body }
 }
 

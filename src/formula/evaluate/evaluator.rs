@@ -100,7 +100,8 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
 
     pub(super) fn run_with(&mut self, input: impl Fn(usize) -> Image<T>, meter: &Meter) -> Result<(), Exhausted> {
         let setup = if self.ready < self.tape.constants { self.tape.setup } else { 0 };
-        meter.charge((self.tape.weight + setup).saturating_mul(T::cost(&self.setting)))?;
+        let series = self.tape.series * u64::from(T::bits(&self.setting).saturating_sub(64) / 4);
+        meter.charge((self.tape.weight + setup + series).saturating_mul(T::cost(&self.setting)))?;
         for slot in self.ready..self.tape.steps.len() {
             let at = |slot: &Slot| &self.slots[*slot];
             self.slots[slot] = match &self.tape.steps[slot] {
@@ -173,7 +174,7 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
 }
 
 /// Asks the environment. The first `strict` arguments must be defined for there to be a value.
-fn external<T: Arithmetic>(
+pub(super) fn external<T: Arithmetic>(
     args: &[Image<T>],
     strict: usize,
     setting: &T::Setting,

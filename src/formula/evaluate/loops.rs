@@ -2,14 +2,17 @@
 
 use std::collections::VecDeque;
 
-use super::evaluator::{both, holds, integrality, union};
+use super::evaluator::{both, external, holds, integrality, union};
 use super::tape::Other;
-use super::{Arithmetic, Environment, Evaluator};
+use super::{Arithmetic, Environment, Evaluator, Value};
 use crate::formula::{Exhausted, Fold, Meter, Op, Recurrence, Term};
 use crate::number::{Binary, Image, Rational};
 
 /// Longer loops are not run.
 const MAX_ITERATIONS: i64 = 20_000_000;
+/// A longer sum is left to the environment if it can enclose it, unless the precision calls for the exact value.
+const LONG_SUM: f64 = 65536.0;
+const MAX_BITS_FOR_LONG_SUM: u32 = 256;
 /// Bounds the memory of a history, in the units of `Arithmetic::cost`.
 const HISTORY_WEIGHT: u64 = 1 << 18;
 
@@ -17,6 +20,7 @@ const HISTORY_WEIGHT: u64 = 1 << 18;
 pub(super) struct Loop<'e, T: Arithmetic> {
     bodies: Vec<Evaluator<'e, T>>,
     setting: T::Setting,
+    environment: &'e dyn Environment,
     /// The captured values and the first index that `rows` belongs to.
     captured: Vec<Image<T>>,
     origin: i64,
@@ -47,16 +51,35 @@ impl<'e, T: Arithmetic> Loop<'e, T> {
     pub fn new(step: &Other, setting: &T::Setting, environment: &'e dyn Environment) -> Self {
         let bodies =
             step.bodies.iter().map(|tape| Evaluator::new(tape.clone(), setting.clone(), environment)).collect();
-        Loop { bodies, setting: setting.clone(), captured: Vec::new(), origin: 0, rows: VecDeque::new(), next: 0 }
+        Loop {
+            bodies,
+            setting: setting.clone(),
+            environment,
+            captured: Vec::new(),
+            origin: 0,
+            rows: VecDeque::new(),
+            next: 0,
+        }
     }
 
     pub fn run(&mut self, term: &Term, args: &[Image<T>], meter: &Meter) -> Result<Image<T>, Exhausted> {
         match term.op() {
             Op::Element(system, member) => self.element(system, *member, &term.args()[0], args, meter),
             Op::Fold(Fold::Throughout, _) => self.throughout(args, meter),
+            Op::Fold(Fold::Sum, body) if let Some(sum) = self.long_sum(body, args, meter)? => Ok(sum),
             Op::Fold(fold, _) => self.fold(*fold, term.args(), args, meter),
             _ => Ok(Image::Partial(T::anything(&self.setting))),
         }
+    }
+
+    fn long_sum(&self, body: &Term, args: &[Image<T>], meter: &Meter) -> Result<Option<Image<T>>, Exhausted> {
+        let point = |end: &Image<T>| end.value().map(T::bounds).filter(|(lo, hi)| lo == hi).map(|(lo, _)| lo);
+        let is_long = point(&args[0]).zip(point(&args[1])).is_some_and(|(first, last)| last - first > LONG_SUM);
+        if !is_long || T::bits(&self.setting) > MAX_BITS_FOR_LONG_SUM {
+            return Ok(None);
+        }
+        let enclose = |values: &[Value], bits| self.environment.continuous_fold(Fold::Sum, body, values, bits, meter);
+        Ok(Some(external(args, 2, &self.setting, enclose)?).filter(Image::is_total))
     }
 
     fn body(&mut self, which: usize, index: T, rest: &[&[Image<T>]], meter: &Meter) -> Result<Image<T>, Exhausted> {

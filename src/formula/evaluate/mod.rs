@@ -22,7 +22,7 @@ pub trait Environment: Sync {
     /// A term that is a quantity of an object, over all the values of its arguments that the enclosures hold.
     fn quantity(&self, term: &Term, arguments: &[Value], bits: u32) -> Image<Value>;
 
-    /// An integral or a count of pieces. The arguments are the two ends and the captured values of the closed `body`.
+    /// An integral, a count of pieces or a long sum. The arguments are the two ends and the values that `body` captures.
     fn continuous_fold(
         &self,
         fold: Fold,

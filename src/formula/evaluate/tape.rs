@@ -44,6 +44,8 @@ pub struct Tape {
     pub(super) weight: u64,
     /// The cost of the steps that do not depend on the inputs.
     pub(super) setup: u64,
+    /// How many steps sum a series whose length grows with the precision.
+    pub(super) series: u64,
 }
 
 impl Tape {
@@ -59,7 +61,9 @@ impl Tape {
         }
         let setup = steps[..constants].iter().map(|step| 3 + weight(step)).sum();
         let weight = steps[constants..].iter().map(weight).sum::<u64>() + 1;
-        Arc::new(Tape { steps, constants, outputs: outputs.iter().map(|term| slots[term]).collect(), weight, setup })
+        let series = steps.iter().filter(|step| is_series(step)).count() as u64;
+        let outputs = outputs.iter().map(|term| slots[term]).collect();
+        Arc::new(Tape { steps, constants, outputs, weight, setup, series })
     }
 
     /// A closed body, whose inputs are its first `count` parameters.
@@ -114,4 +118,13 @@ fn weight(step: &Step) -> u64 {
         Step::Unary(..) | Step::Binary(..) => 12,
         _ => 1,
     }
+}
+
+fn is_series(step: &Step) -> bool {
+    use Unary::*;
+    matches!(
+        step,
+        Step::Unary(Gamma | Lgamma | Polygamma(_) | Erf | Erfc | NormalTail, _)
+            | Step::Binary(Binary::Binom | Binary::GammaQ, ..)
+    )
 }

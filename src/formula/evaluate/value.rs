@@ -172,10 +172,14 @@ impl Arithmetic for Value {
         let enclosure = || self.interval().binary(function, &other.interval());
         match (self, other) {
             (Value::Exact(x, bits), Value::Exact(y, _)) => {
-                // Nor is such a power.
-                let length = Rational::from(exact::bits(x).saturating_sub(2)) * y;
+                // Nor is such a power or binomial coefficient.
+                let length = match function {
+                    Binary::Pow if *x > Rational::ZERO => Rational::from(exact::bits(x).saturating_sub(2)) * y,
+                    Binary::Binom if x.is_int() => (x - y).min(y.clone()).max(Rational::ZERO),
+                    _ => Rational::ZERO,
+                };
                 let limit = Rational::from(EXACT_LENGTH_RATIO * *bits as usize);
-                let too_long = function == Binary::Pow && *x > Rational::ZERO && (length > limit || -length > limit);
+                let too_long = length > limit || -length > limit;
                 Value::settle(if too_long { Exact::Inexact } else { exact::binary(function, x, y) }, *bits, enclosure)
             }
             // The exact operand survives if it is the one chosen.

@@ -130,7 +130,7 @@ pub fn is_open(goal: &Goal) -> bool {
 fn description(rule: &Rule) -> (Option<&'static str>, Option<&'static str>) {
     match rule {
         Rule::Evaluate { .. } => (Some("evaluation"), None),
-        Rule::Bisect { .. } => (Some("bisection"), None),
+        Rule::Bisect { tree, .. } => (Some(if tree.contains(' ') { "bisection" } else { "enclosure" }), None),
         Rule::Coefficients => (Some("coefficient signs"), None),
         Rule::Cases(_) | Rule::Either(_) => (Some("cases"), None),
         Rule::Lemma { .. } => (Some("lemma"), None),

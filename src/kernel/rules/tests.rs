@@ -446,8 +446,11 @@ fn telescope() {
         let case = case(&text.replace('S', sum));
         let evident = |goal: &Goal| Replay::new(&case.0, &meter()).apply(goal, &Rule::Evident).is_ok();
         let subgoals = case.step(rule(&case, sum, start, partial, side)).unwrap();
-        // The first subgoal has a part for every term of the sum, which is not evident, so only its start is looked at.
-        let start = subgoals[0].claim().args()[0].operands(&crate::formula::Op::And)[0].clone();
+        // The first subgoal has a part for every term of the sum, which is not evident, so that part is left out.
+        let splits = subgoals[0].claim();
+        let splits = if *splits.op() == crate::formula::Op::Holds { &splits.args()[0] } else { splits };
+        let parts = splits.operands(&crate::formula::Op::And);
+        let start = Term::all(parts.into_iter().filter(|part| part.as_comparison().is_some()));
         evident(&subgoals[0].claiming(&start)) && subgoals[1..].iter().all(evident)
     };
     assert!(passes("n in 1.. |- S < 1", 1, &reciprocal, Side::Upper));

@@ -7,8 +7,9 @@ use crate::number::primitives::Primitives;
 use crate::number::{Enclosure, Signs, Unary, exact, special};
 
 const GUARD_BITS: u32 = 24;
-/// The gamma family, with the error functions, costs about the cube of the precision, so it stops here.
+/// The gamma family and the error functions cost about the cube of the precision, so they stop here.
 const MAX_GAMMA_BITS: u32 = 4400;
+const MAX_ERROR_FUNCTION_BITS: u32 = 24_000;
 /// Gamma at the integers up to here is a product.
 const LAST_FACTORIAL: i64 = 256;
 
@@ -185,8 +186,8 @@ impl Primitives for BigInterval {
         let (first_guard, limit) = match function {
             Unary::Gamma => (gamma_guard(self.top()), MAX_GAMMA_BITS),
             Unary::Lgamma | Unary::Polygamma(_) => (8, MAX_GAMMA_BITS),
-            Unary::Erfc | Unary::NormalTail if !self.has_negative() => (2 * self.top(), MAX_GAMMA_BITS),
-            Unary::Erf | Unary::Erfc | Unary::NormalTail => (0, MAX_GAMMA_BITS),
+            Unary::Erfc | Unary::NormalTail if !self.has_negative() => (2 * self.top(), MAX_ERROR_FUNCTION_BITS),
+            Unary::Erf | Unary::Erfc | Unary::NormalTail => (0, MAX_ERROR_FUNCTION_BITS),
             _ => (0, Self::MAX_BITS),
         };
         with_enough_guard(self.bits, first_guard, limit, |bits| match self.with_precision(bits) {

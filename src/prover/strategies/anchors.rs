@@ -52,10 +52,8 @@ fn follow(task: &mut Task, mut plans: Vec<Plan>, meter: &Meter) -> Option<Proof>
         let last = plan.rules.pop()?;
         let share = if index + 1 == count { meter.remaining() } else { meter.remaining() / 3 * 2 };
         meter.within(share, |meter| {
-            task.search.chain(goal, plan.rules, effort, meter, |search, goal| match goal.claim().op() {
-                Op::Holds => search
-                    .by_then(goal, Rule::Unfold, effort, meter, |search, goal| search.by(goal, last, effort, meter)),
-                _ => search.by(goal, last, effort, meter),
+            task.search.chain(goal, plan.rules, effort, meter, |search, goal| {
+                search.at_last_part(goal, effort, meter, |search, goal| search.by(goal, last, effort, meter))
             })
         })
     })
@@ -154,6 +152,13 @@ fn moves(task: &Task, gap: &Term, x: &Term, meter: &Meter) -> Option<Vec<(u32, R
                 .push(if side == Side::Lower { known.lower } else { known.upper }.map(|edge| Term::number(edge.value)));
         }
         let mut found: Vec<_> = anchors.into_iter().filter_map(|at| anchored(task, gap, x, side, at, meter)).collect();
+        // Of two ends that depend on other variables, either may be the nearer one.
+        if let [a, b, ..] = &ends(task.goal, x, side)[..]
+            && !a.value.is_constant()
+            && task.direction(&(&a.value - &b.value), meter).is_none()
+        {
+            found.push((25, Rule::Cases(a.value.at_least(&b.value))));
+        }
         // A slope that vanishes at the far end may need this very claim, as those of sine and cosine do.
         if let [far] = &ends(task.goal, x, side.opposite())[..]
             && alone

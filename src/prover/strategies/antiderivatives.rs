@@ -8,7 +8,18 @@ use crate::prover::symbolic::{is_evident, simplified};
 
 /// For powers of a linear function, and for polynomials times exponentials, logarithms, sines and cosines.
 pub fn antiderivative(region: &Goal, integrand: &Term, x: &Term, meter: &Meter) -> Option<Term> {
-    by_parts(region, integrand, x, meter).or_else(|| of_power(region, integrand, x, meter))
+    by_parts(region, integrand, x, meter)
+        .or_else(|| of_power(region, integrand, x, meter))
+        .or_else(|| in_logarithm(region, integrand, x, meter))
+}
+
+/// For `g(ln(y))*y'/y`, where `g` is a power of a linear function.
+fn in_logarithm(region: &Goal, f: &Term, x: &Term, meter: &Meter) -> Option<Term> {
+    let logarithm = f.subterms().into_iter().find(|part| *part.op() == Op::Unary(Unary::Ln) && part.contains(x))?;
+    let u = Term::fresh(false);
+    let region = region.assuming(&[u.has_sign(Signs::POSITIVE)], region.claim());
+    let g = simplified(&region, &(f.substitute(logarithm, &u) / logarithm.derivative(x)?), meter)?;
+    Some(of_power(&region, &g, &u, meter).filter(|_| !g.contains(x))?.substitute(&u, logarithm))
 }
 
 /// With `r = f/f'`, a power or an exponential of a linear function has a constant `r'`, and `(f*r)' = (1 + r')*f`.

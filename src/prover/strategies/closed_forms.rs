@@ -101,7 +101,7 @@ fn closed_form(goal: &Goal, term: &Term, index: &Term, meter: &Meter) -> Option<
         let own = if position == 1 {
             Term::zero()
         } else {
-            term.with_args([&[at.clone()], &term.args()[1..]].concat()).unrolled()
+            term.with_args([std::slice::from_ref(&at), &term.args()[1..]].concat()).unrolled()
         };
         own - particular.substitute(&n, &at)
     };

@@ -5,6 +5,7 @@ use crate::formula::algebra::{Fraction, Monomial, Polynomial};
 use crate::formula::{Meter, Term};
 use crate::kernel::{Factor, Goal, Proof, Rule, Signed};
 use crate::number::{Rational, Signs};
+use crate::prover::landscape::has_loops;
 use crate::prover::polynomial::real_roots;
 use crate::prover::search::Search;
 use crate::prover::symbolic::{self, Alphabet, factored};
@@ -62,6 +63,19 @@ fn split(fraction: &Fraction, meter: &Meter) -> (Rational, Vec<(Term, i32)>) {
     let above = parts.iter().map(|(part, power): &(Polynomial, u32)| (part.to_term(), *power as i32));
     let below = fraction.denominator.iter().map(|(part, power)| (part.to_term(), -(*power as i32)));
     (leading * constant, content.powers().iter().map(atom).chain(below).chain(above).collect())
+}
+
+/// A sum or a sequence that no hypothesis speaks of. Clearing denominators would only obscure the induction.
+fn is_counting(task: &Task) -> bool {
+    has_loops([task.goal.claim()]) && !has_loops(task.goal.hypotheses())
+}
+
+pub fn factor_unless_counting(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    (!is_counting(task)).then(|| factor(task, meter))?
+}
+
+pub fn factor_if_counting(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    is_counting(task).then(|| factor(task, meter))?
 }
 
 /// Gives each factor the sign that the samples suggest. Those that change sign are kept together.

@@ -36,8 +36,8 @@ pub fn solved_for(task: &Task, variable: &Term, meter: &Meter) -> Vec<Term> {
     let neutral = neutral(task.goal);
     let solve = |hypothesis: &Term| {
         let (left, _, right) = hypothesis.as_comparison().filter(|_| hypothesis.contains(variable))?;
-        (!(left == variable && !right.contains(variable) || right == variable && !left.contains(variable)))
-            .then_some(())?;
+        let is_solved = left == variable && !right.contains(variable) || right == variable && !left.contains(variable);
+        (!is_solved).then_some(())?;
         let (slope, root, signs) = linear_in(&neutral, hypothesis, variable, meter)?;
         let direction = [1, -1]
             .into_iter()
@@ -116,7 +116,7 @@ pub fn eliminate(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
             .iter()
             .flat_map(|equation| variables.iter().rev().filter(|x| equation.contains(x)).map(move |x| (*equation, x)));
         let usable = candidates
-            .filter(|(equation, x)| !has_loops([*equation]) && !(x.is_integer() && has_loops([goal.claim()])))
+            .filter(|(equation, x)| !(has_loops([*equation]) || x.is_integer() && has_loops([goal.claim()])))
             .filter_map(|(equation, x)| {
                 let (slope, root, _) = linear_in(&neutral, equation, x, meter)?;
                 task.is_evident(&slope.has_sign(Signs::NON_ZERO), meter).then(|| (x.clone(), root))
@@ -133,7 +133,6 @@ pub fn eliminate(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
     Some(task.by(Rule::Either(set), meter))
 }
 
-/// Eliminates a variable. The equation is proved by algebra alone, since a search for it would come back here.
 pub fn eliminating(
     search: &mut Search,
     goal: &Goal,
@@ -141,6 +140,19 @@ pub fn eliminating(
     value: &Term,
     effort: Effort,
     meter: &Meter,
+) -> Option<Proof> {
+    eliminating_then(search, goal, variable, value, effort, meter, |search, rest| search.prove(rest, effort, meter))
+}
+
+/// Eliminates a variable. The equation is proved by algebra alone, since a search for it would come back here.
+pub fn eliminating_then(
+    search: &mut Search,
+    goal: &Goal,
+    variable: &Term,
+    value: &Term,
+    effort: Effort,
+    meter: &Meter,
+    then: impl FnOnce(&mut Search, &Goal) -> Option<Proof>,
 ) -> Option<Proof> {
     let rule = Rule::Eliminate { variable: variable.clone(), value: value.clone() };
     let subgoals = search.step(goal, &rule, meter)?;
@@ -151,7 +163,7 @@ pub fn eliminating(
         None => search.only(equation, effort, meter, |task| rewrite(task, |atom| atom == variable, meter))?,
     });
     search.assigned.extend(value.as_number().map(|number| (variable.clone(), number.to_f64_fast())));
-    let rest = rest.first().map_or(Some(Vec::new()), |rest| search.prove(rest, effort, meter));
+    let rest = rest.first().map_or(Some(Vec::new()), |rest| then(search, rest));
     search.assigned.retain(|(known, _)| known != variable);
     Some([proof, rest?].concat())
 }
@@ -225,7 +237,8 @@ pub fn rewrite(task: &mut Task, eligible: impl Fn(&Term) -> bool, meter: &Meter)
     }
     let count = rules.len().min(MAX_ATTEMPTS);
     rules.into_iter().take(count).enumerate().find_map(|(index, rules)| {
-        task.sharing(if index + 1 == count { 1 } else { 2 }, meter, |task, meter| task.by_chain(rules, meter))
+        let attempt = |task: &mut Task, meter: &Meter| task.by_chain(rules, meter);
+        if index + 1 == count { task.sharing(1, meter, attempt) } else { task.mostly(meter, attempt) }
     })
 }
 

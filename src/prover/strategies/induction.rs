@@ -1,10 +1,10 @@
 //! Integer variables: enumeration, induction, and stepping sums and sequences back to the induction hypothesis.
 
-use super::Task;
 use super::hypotheses::ends;
+use super::{Task, most_of};
 use crate::formula::{Fold, Meter, Op, Term};
 use crate::kernel::{Goal, Proof, Rule, Side};
-use crate::number::Signs;
+use crate::number::{Binary, Signs, Unary};
 use crate::prover::landscape::{approx, has_loops};
 use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic;
@@ -115,7 +115,7 @@ pub fn peel(task: &mut Task, meter: &Meter) -> Option<Option<Proof>> {
             .is_some_and(|subgoals| subgoals.len() < 2 || task.seems_true(subgoals[0].claim(), meter))
     });
     match rule {
-        Some(rule) => task.sharing(2, meter, |task, meter| task.by(rule, meter)).map(Some),
+        Some(rule) => task.mostly(meter, |task, meter| task.by(rule, meter)).map(Some),
         None => task.sharing(2, meter, |task, meter| start_earlier(task, late?, meter)).map(Some),
     }
 }
@@ -139,7 +139,7 @@ pub fn sequences(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let counters: Vec<Term> =
         claim.variables().into_iter().filter(|x| x.is_integer() && counts_a_loop(claim, x) && !assumed(x)).collect();
     counters.iter().find_map(|counter| {
-        let plain = task.sharing(2, meter, |task, meter| induct(task.search, task.goal, counter, task.effort, meter));
+        let plain = task.mostly(meter, |task, meter| induct(task.search, task.goal, counter, task.effort, meter));
         plain.or_else(|| {
             let facts = Term::all(observed_bounds(task, counter, meter));
             (*facts.op() != Op::Truth(true))
@@ -154,14 +154,21 @@ pub fn formulas(task: &mut Task, meter: &Meter) -> Option<Proof> {
     (!task.search.inducting && !has_loops([claim])).then_some(())?;
     let atoms = task.gap(meter)?.numerator.atoms();
     let steps = |atom: &Term, x: &Term| {
-        atom.contains(x)
-            && matches!(atom.op(), Op::Unary(crate::number::Unary::Exp | crate::number::Unary::Gamma) | Op::Binary(_))
+        atom.contains(x) && matches!(atom.op(), Op::Unary(Unary::Exp | Unary::Gamma) | Op::Binary(_))
     };
-    let counters: Vec<Term> =
+    let mut counters: Vec<Term> =
         claim.variables().into_iter().filter(|x| x.is_integer() && atoms.iter().any(|atom| steps(atom, x))).collect();
+    // A counter that starts at a constant has the simpler base case.
+    counters.sort_by_key(|x| ends(task.goal, x, Side::Lower).iter().any(|end| !end.value.is_constant()));
     counters.iter().find_map(|counter| {
         task.sharing(2, meter, |task, meter| induct(task.search, task.goal, counter, task.effort, meter))
     })
+}
+
+/// With several integers Stirling's series leaves a hard inequality, and a step of gamma's recurrence an easy one.
+pub fn binomials(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    let is_binomial = |term: &&Term| *term.op() == Op::Binary(Binary::Binom) && term.variables().len() > 1;
+    task.goal.claim().subterms().iter().any(is_binomial).then(|| formulas(task, meter))?
 }
 
 /// Simple bounds that the elements in the claim respect at every sample.
@@ -245,7 +252,7 @@ pub fn induct(search: &mut Search, goal: &Goal, counter: &Term, effort: Effort, 
     let rule = |start: Term| Rule::Induct { variable: counter.clone(), start, order };
     let outer = std::mem::replace(&mut search.inducting, true);
     let proof = [0, 2, 8, 40].into_iter().take(2 + effort.level).find_map(|skipped| {
-        meter.within(meter.remaining() / 2, |meter| {
+        meter.within(most_of(meter), |meter| {
             let later = &start + skipped;
             let split = (skipped > 0).then(|| Rule::Cases(counter.at_least(&later)));
             let cases = split.as_ref().map_or(Some(vec![goal.clone()]), |split| search.step(goal, split, meter))?;

@@ -60,14 +60,19 @@ const INEQUALITIES: &[Strategy] = &[
     branches::both_sides,
     branches::cases,
     connectives::unequal,
+    induction::binomials,
     transforms::logarithm_of_gamma,
-    factors::factor,
+    bounds::round_up,
+    substitutions::collapse,
+    factors::factor_unless_counting,
     positivity::simple,
     transforms::square,
     closed_forms::replace,
     sums::compare_with_constant,
     induction::sequences,
     sums::compare,
+    factors::factor_if_counting,
+    bounds::nested,
     transforms::logarithm,
     bounds::known,
     substitutions::slack,
@@ -198,6 +203,11 @@ impl Task<'_, '_> {
             .then(|| meter.within(meter.remaining() / parts, |meter| strategy(self, meter)))?
     }
 
+    /// Runs the likeliest of a strategy's attempts, and leaves a little for the others.
+    fn mostly(&mut self, meter: &Meter, attempt: impl FnOnce(&mut Task, &Meter) -> Option<Proof>) -> Option<Proof> {
+        meter.within(most_of(meter), |meter| self.sharing(1, meter, attempt))
+    }
+
     fn by(&mut self, rule: Rule, meter: &Meter) -> Option<Proof> {
         self.search.by(self.goal, rule, self.effort, meter)
     }
@@ -291,27 +301,40 @@ impl Search<'_> {
         meter: &Meter,
         strategy: impl FnOnce(&mut Task) -> Option<Proof>,
     ) -> Option<Proof> {
-        if *goal.claim().op() == Op::Holds {
-            return self.by_then(goal, Rule::Unfold, effort, meter, |search, inner| {
-                search.only_unfolded(inner, effort, meter, strategy)
-            });
-        }
-        self.only_unfolded(goal, effort, meter, strategy)
+        self.at_last_part(goal, effort, meter, |search, goal| {
+            let survey = Survey::new(goal, meter).ok().filter(|survey| survey.failure.is_none())?;
+            strategy(&mut Task { search, goal, survey: &survey, effort })
+        })
     }
 
-    fn only_unfolded(
+    /// Proves that the claim is defined, and all its conjuncts but the last, which is left to `rest`.
+    fn at_last_part(
         &mut self,
         goal: &Goal,
         effort: Effort,
         meter: &Meter,
-        strategy: impl FnOnce(&mut Task) -> Option<Proof>,
+        rest: impl FnOnce(&mut Self, &Goal) -> Option<Proof>,
     ) -> Option<Proof> {
-        let survey = Survey::new(goal, meter).ok().filter(|survey| survey.failure.is_none())?;
-        strategy(&mut Task { search: self, goal, survey: &survey, effort })
+        let (mut proof, mut current) = (Vec::new(), goal.clone());
+        while matches!(current.claim().op(), Op::Holds | Op::And) {
+            let mut parts = self.step(&current, &Rule::Unfold, meter)?;
+            proof.push(Rule::Unfold);
+            let Some(last) = parts.pop() else { return Some(proof) };
+            for part in &parts {
+                proof.extend(self.prove(part, effort, meter)?);
+            }
+            current = last;
+        }
+        proof.extend(rest(self, &current)?);
+        Some(proof)
     }
 }
 
 /// `direction * term`, for a direction of 1 or -1.
 fn directed(term: &Term, direction: i64) -> Term {
     if direction < 0 { -term } else { term.clone() }
+}
+
+fn most_of(meter: &Meter) -> u64 {
+    meter.remaining() / 4 * 3
 }

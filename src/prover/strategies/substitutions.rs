@@ -1,13 +1,14 @@
 //! Changes of variable.
 
 use super::Task;
-use super::hypotheses::{eliminating, solved_for};
+use super::hypotheses::{eliminating, eliminating_then, solved_for};
+use crate::formula::algebra::Edge;
 use crate::formula::{Meter, Op, Term};
-use crate::kernel::{Goal, Proof, Rule, Side};
+use crate::kernel::{Goal, Limitation, Proof, Rule, Side};
 use crate::number::{Binary, Signs, exact};
-use crate::prover::landscape::approx;
+use crate::prover::landscape::{approx, has_loops};
 use crate::prover::search::{Effort, Search};
-use crate::prover::symbolic::size;
+use crate::prover::symbolic::{simplified, size, solutions};
 
 /// Takes `definition` as a new variable `v`, in terms of which `old` is `inverse(v)`.
 fn changing(
@@ -98,6 +99,37 @@ pub fn ratio(task: &mut Task, meter: &Meter) -> Option<Proof> {
     changing(task, facts, quotient.clone(), other, |ratio| ratio * unit, meter)
 }
 
+/// If the gap depends on several variables only through one argument of a function, as on `n*u` or `k/n`, takes that
+/// argument as a variable in their place.
+pub fn collapse(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    const MAX_CANDIDATES: usize = 4;
+    let (goal, effort, normal) = (task.goal, task.effort, task.gap(meter)?);
+    let (gap, stand_in) = (normal.to_term(), Term::fresh(false));
+    let count = gap.variables().len();
+    (count > 1 && !has_loops([&gap])).then_some(())?;
+    let functions = normal.numerator.atoms().into_iter().filter(|atom| matches!(atom.op(), Op::Unary(_)));
+    let arguments = functions.map(|atom| atom.args()[0].clone()).filter(|argument| argument.variables().len() > 1);
+    let candidates =
+        arguments.flat_map(|argument| argument.variables().into_iter().map(move |x| (argument.clone(), x)));
+    let (argument, x, inverse, collapsed) = candidates.take(MAX_CANDIDATES).find_map(|(argument, x)| {
+        let [inverse] = <[Term; 1]>::try_from(solutions(goal, &(&argument - &stand_in), &x, meter)).ok()?;
+        let collapsed = simplified(goal, &gap.substitute(&x, &inverse), meter)?;
+        (collapsed.variables().len() < count && task.is_evident(&inverse.defined(), meter))
+            .then_some((argument, x, inverse, collapsed))
+    })?;
+    let variable = task.search.new_variable(false);
+    let [inverse, collapsed] = [inverse, collapsed].map(|term| term.substitute(&stand_in, &variable));
+    let (kept, restate) = (collapsed.variables(), Rule::Combine(vec![vec![task.as_claimed(collapsed)]]));
+    let rules = [range_facts(goal, &argument, meter)?, vec![Rule::Name { variable, term: argument }]].concat();
+    task.search.chain(goal, rules, effort, meter, |search, goal| {
+        eliminating_then(search, goal, &x, &inverse, effort, meter, |search, goal| {
+            let is_stale = |index: &usize| goal.hypotheses()[*index].variables().iter().any(|x| !kept.contains(x));
+            let forget = Rule::Forget((0..goal.hypotheses().len()).filter(is_stale).collect());
+            search.chain(goal, vec![restate, forget], effort, meter, |search, goal| search.prove(goal, effort, meter))
+        })
+    })
+}
+
 /// Takes the arguments of the outermost functions as independent variables over their ranges.
 pub fn generalise(task: &mut Task, meter: &Meter) -> Option<Proof> {
     fn arguments(term: &Term, found: &mut Vec<Term>, depth: u32) {
@@ -125,16 +157,7 @@ pub fn abstracting(task: &mut Task, terms: &[Term], meter: &Meter) -> Option<Pro
     let (goal, effort) = (task.goal, task.effort);
     let (mut rules, mut names) = (Vec::new(), Vec::new());
     for term in terms {
-        let range = goal.range(term, meter).ok()?;
-        let bound = |edge: &Option<crate::formula::algebra::Edge>, side: Side| {
-            let edge = edge.as_ref().filter(|edge| exact::bits(&edge.value) < 300)?;
-            Some(
-                crate::kernel::Limitation { value: Term::number(edge.value.clone()), strict: edge.open }
-                    .respected_by(term, side),
-            )
-        };
-        let bounds = [bound(&range.lower, Side::Lower), bound(&range.upper, Side::Upper)].into_iter().flatten();
-        rules.extend(bounds.filter(|bound| !goal.hypotheses().contains(bound)).map(Rule::Have));
+        rules.extend(range_facts(goal, term, meter)?);
         names.push(Rule::Name { variable: task.search.new_variable(term.is_integer()), term: term.clone() });
     }
     let count = names.len();
@@ -142,4 +165,15 @@ pub fn abstracting(task: &mut Task, terms: &[Term], meter: &Meter) -> Option<Pro
         let total = goal.hypotheses().len();
         search.by(goal, Rule::Forget((total.checked_sub(count)?..total).collect()), effort, meter)
     })
+}
+
+/// Steps that state a term's range as hypotheses.
+pub fn range_facts(goal: &Goal, term: &Term, meter: &Meter) -> Option<Vec<Rule>> {
+    let range = goal.range(term, meter).ok()?;
+    let bound = |(edge, side): (Option<Edge>, Side)| {
+        let edge = edge.filter(|edge| exact::bits(&edge.value) < 300)?;
+        Some(Limitation { value: Term::number(edge.value), strict: edge.open }.respected_by(term, side))
+    };
+    let bounds = [(range.lower, Side::Lower), (range.upper, Side::Upper)].into_iter().filter_map(bound);
+    Some(bounds.filter(|bound| !goal.hypotheses().contains(bound)).map(Rule::Have).collect())
 }

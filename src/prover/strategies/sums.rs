@@ -4,7 +4,7 @@ use super::antiderivatives::antiderivative;
 use super::induction::loops;
 use super::{Task, directed};
 use crate::formula::{Fold, Meter, Op, Term, small_integer};
-use crate::kernel::{Goal, Proof, Rule, Side, Telescope};
+use crate::kernel::{Anchor, Goal, Proof, Rule, Side, Telescope};
 use crate::number::{Rational, Signs, Unary, decimal};
 use crate::prover::landscape::{Gauge, approx};
 use crate::prover::search::{Effort, Search};
@@ -102,15 +102,37 @@ fn integral_test(
     let excess = telescope.sum.body_at(&telescope.index)? * &length - at(ahead.clone()) + at(ahead - 1);
     let general = directed(&excess, telescope.side.inwards()).has_sign(Signs::NON_NEGATIVE);
     // A name for a term that occurs nowhere else replaces nothing.
-    let name = Rule::Name { variable: length.clone(), term: Term::pi() * 0 + 1 };
+    let name = Rule::Name { variable: length.clone(), term: Term::pi() * Term::zero() + 1 };
     let range = Rule::Have(length.at_least(&Term::zero()).and(&length.at_most(&Term::one())));
     let equation = goal.hypotheses().len();
     search.chain(goal, vec![name, range], effort, meter, |search, goal| {
         let have = Rule::Have(general);
         let [general, rest] = <[Goal; 2]>::try_from(search.step(goal, &have, meter)?).ok()?;
-        let general = search.by(&general, Rule::Forget(vec![equation]), effort, meter)?;
+        // What remains is the sign of the terms' slope or, for the midpoint rule, of their curvature.
+        let order = if ahead.is_integer() { 2 } else { 3 };
+        let general = search.by_then(&general, Rule::Forget(vec![equation]), effort, meter, |search, goal| {
+            by_derivatives(search, goal, &length, order, effort, meter)
+        })?;
         let rest = super::hypotheses::eliminating(search, &rest, &length, &Term::one(), effort, meter)?;
         Some([vec![have], general, rest].concat())
+    })
+}
+
+/// For a gap that vanishes to this order where `x` is 0.
+fn by_derivatives(
+    search: &mut Search,
+    goal: &Goal,
+    x: &Term,
+    order: u32,
+    effort: Effort,
+    meter: &Meter,
+) -> Option<Proof> {
+    let Some(lower) = order.checked_sub(1) else { return search.prove(goal, effort, meter) };
+    let anchor = Anchor { variable: x.clone(), side: Side::Lower, at: Some(Term::zero()), limit: None, rising: false };
+    search.at_last_part(goal, effort, meter, |search, goal| {
+        search.by_then(goal, Rule::Anchor(anchor), effort, meter, |search, slope| {
+            by_derivatives(search, slope, x, lower, effort, meter)
+        })
     })
 }
 
