@@ -1,10 +1,11 @@
 //! The kinds of object that a statement may define. The registry is closed: a kind from outside could mint verdicts.
 
 mod elliptic;
+mod matrix;
 mod search;
 
 pub(crate) use search::Search;
 
 use crate::kernel::Kind;
 
-pub(crate) const KINDS: &[Kind] = &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION];
+pub(crate) const KINDS: &[Kind] = &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION, matrix::KIND];

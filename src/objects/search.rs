@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::elliptic::{self, Elliptic, Function, Perturbation};
+use super::matrix::{self, FormulaMatrix};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
 use crate::number::Interval;
@@ -28,6 +29,9 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<Perturbation>() {
             return elliptic::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<FormulaMatrix>() {
+            return matrix::search::evidence(object, parameters, requests, level, meter);
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
     }

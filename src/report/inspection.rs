@@ -33,9 +33,14 @@ fn labelled(label: &str, text: &str) -> String {
 }
 
 fn object(name: &str, keys: &ObjectText) -> String {
+    /// A longer list, as from a file, is shown by its start. The certificate and `--format json` have all of it.
+    const LONGEST_LIST: usize = 32;
     fn value(field: &Field) -> String {
         match field {
             Field::Text(text) => text.clone(),
+            Field::List(fields) if fields.len() > LONGEST_LIST => {
+                format!("[{}, and {} more]", value(&fields[0]), fields.len() - 1)
+            }
             Field::List(fields) => format!("[{}]", fields.iter().map(value).collect::<Vec<_>>().join(", ")),
         }
     }

@@ -232,6 +232,7 @@ fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier
 }
 
 pub(super) fn parse(located: &Located) -> Result<Problem, InputError> {
+    located.unreadable.clone().map_or(Ok(()), Err)?;
     Problem::parse(&located.statement, KINDS).map_err(|error| located.locate(error))
 }
 

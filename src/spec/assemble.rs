@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::mentions::Mentions;
-use super::{Cell, Check, InputError, Let, Spec, Text};
+use super::{Cell, Check, InputError, Let, MatrixFile, Object, Spec, Text};
 use crate::formula::syntax::{FormulaError, RangeSyntax, parse_binding, parse_find};
-use crate::kernel::{Field, Lemma, Place, Statement, StatementError};
+use crate::kernel::{Field, Lemma, ObjectText, Place, Statement, StatementError};
 
 const TRIVIAL: &str = "0 == 0";
 
@@ -13,6 +13,8 @@ const TRIVIAL: &str = "0 == 0";
 pub(crate) struct Located {
     pub statement: Statement,
     texts: HashMap<Place, Text>,
+    /// Set if a file that it needs cannot be read. The statement is then incomplete.
+    pub unreadable: Option<InputError>,
 }
 
 impl Located {
@@ -22,6 +24,17 @@ impl Located {
             (Some(text), None) => InputError { help, ..text.error(message) },
             (None, _) => InputError { help, ..self.texts[&Place::Claim].error(message) },
         }
+    }
+
+    /// The object's keys, with the contents of its file in place of the file's name.
+    fn keys(&mut self, object: &Object) -> ObjectText {
+        let mut keys = object.keys.clone();
+        match object.file.as_ref().map(MatrixFile::keys) {
+            Some(Ok(contents)) => keys.extend(contents),
+            Some(Err(error)) => self.unreadable = Some(error),
+            None => {}
+        }
+        keys
     }
 
     fn put(&mut self, place: Place, text: &Text) -> String {
@@ -45,6 +58,7 @@ impl Spec {
             located
                 .texts
                 .extend(inner.texts.into_iter().map(|(place, text)| (Place::Lemma(index, place.into()), text)));
+            located.unreadable = located.unreadable.or(inner.unreadable);
             located.statement.lemmas.push(Lemma { name: lemma.name.clone(), statement: inner.statement });
         }
         Ok(located)
@@ -120,7 +134,7 @@ impl Spec {
 
     fn assemble(&self, check: &Check, cell: &Cell, optional_lets: &[Let], mut mentions: Mentions) -> Located {
         self.mention(check, optional_lets, &mut mentions);
-        let mut located = Located { statement: Statement::default(), texts: HashMap::new() };
+        let mut located = Located { statement: Statement::default(), texts: HashMap::new(), unreadable: None };
         let shared =
             self.lets.iter().chain(optional_lets).filter(|entry| mentions.contains(&entry.definition.name.text));
         let objects: Vec<_> = self.objects.iter().filter(|object| mentions.contains(&object.name)).collect();
@@ -132,7 +146,7 @@ impl Spec {
                 .iter()
                 .map(|(name, text)| (name.clone(), located.put(Place::Cell(name.clone()), text)))
                 .collect(),
-            objects: objects.iter().map(|object| (object.name.clone(), object.keys.clone())).collect(),
+            objects: objects.iter().map(|object| (object.name.clone(), located.keys(object))).collect(),
             lets: located.put_all(Place::Let, shared.chain(&check.lets).map(|entry| &entry.text)),
             vars: located.put_all(Place::Var, &check.vars),
             assume: located.put_all(Place::Assume, &check.assume),

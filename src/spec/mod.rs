@@ -6,6 +6,7 @@ mod assemble;
 mod claim;
 mod expect;
 mod lemmas;
+mod matrix_file;
 mod mentions;
 mod read;
 mod source;
@@ -25,6 +26,7 @@ pub(crate) use source::Text;
 pub use source::{InputError, Location};
 pub(crate) use sweep::{Cell, Grid};
 
+use self::matrix_file::MatrixFile;
 use crate::formula::syntax::Definition;
 use crate::kernel::{LogBase, ObjectText, Place};
 use crate::number::Rational;
@@ -53,6 +55,8 @@ struct Object {
     keys: ObjectText,
     /// Where its name, its keys and their values are written.
     texts: Vec<(Place, Text)>,
+    /// What a matrix's `file` holds. It is read when a statement first needs it.
+    file: Option<MatrixFile>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::value::Entry;
-use super::{Check, Expectation, InputError, Let, Object, Spec, Text, Use};
+use super::{Check, Expectation, InputError, Let, MatrixFile, Object, Spec, Text, Use};
 use crate::formula::syntax::{parse_formula, parse_name};
 use crate::kernel::{Field, LogBase, Place};
 
@@ -23,7 +23,7 @@ pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
             "log" => spec.log = Some(log_base(&entry.text()?)?),
             "let" => spec.lets = entry.each(|item| Let::new(item.formula()?))?,
             "sweep" => spec.sweep = entry.each(Entry::formula)?,
-            "object" => spec.objects = objects(&entry)?,
+            "object" => spec.objects = objects(path, &entry)?,
             "check" => {
                 let entries = entry.table("[check.NAME]")?;
                 let names: Vec<_> = entries.iter().map(|entry| entry.key.value.as_str()).collect();
@@ -90,7 +90,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
     Ok(check)
 }
 
-fn objects(section: &Entry) -> Result<Vec<Object>, InputError> {
+fn objects(path: &Path, section: &Entry) -> Result<Vec<Object>, InputError> {
     let mut objects: Vec<Object> = Vec::new();
     for table in section.table("[object.NAME]")? {
         let name = table.key.parse(parse_name).map_err(|error| {
@@ -100,15 +100,23 @@ fn objects(section: &Entry) -> Result<Vec<Object>, InputError> {
         if objects.iter().any(|object| object.name == name) {
             return Err(table.key.error(format!("the object `{name}` is declared twice")));
         }
-        let mut object =
-            Object { texts: vec![(Place::Object(name.clone()), table.key.clone())], name, keys: Default::default() };
-        for entry in table.table("[object.NAME]")? {
+        let texts = vec![(Place::Object(name.clone()), table.key.clone())];
+        let mut object = Object { texts, name, keys: Default::default(), file: None };
+        let entries = table.table("[object.NAME]")?;
+        let value = |key: &str| entries.iter().find(|entry| entry.key.value == key);
+        let is_matrix = value("kind").is_some_and(|kind| kind.text().is_ok_and(|kind| kind.value == "matrix"));
+        for entry in &entries {
             let key = entry.key.value.clone();
-            if key != "note" && key != "ref" {
+            if key == "file" && is_matrix {
+                if let Some(other) = ["rows", "size", "entry", "entries"].into_iter().find_map(value) {
+                    return Err(other.key.error(format!("a matrix from a `file` takes no `{}`", other.key.value)));
+                }
+                object.file = Some(MatrixFile::new(path, entry.text()?));
+            } else if key != "note" && key != "ref" {
                 object
                     .texts
                     .push((Place::ObjectKey { object: object.name.clone(), key: key.clone() }, entry.key.clone()));
-                let value = field(&entry, &mut object, Vec::new())?;
+                let value = field(entry, &mut object, Vec::new())?;
                 object.keys.insert(key, value);
             }
         }

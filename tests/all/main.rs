@@ -6,4 +6,5 @@ mod commands;
 mod export;
 mod forgeries;
 mod layers;
+mod matrices;
 mod project;

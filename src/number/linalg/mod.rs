@@ -60,6 +60,19 @@ impl<T> Matrix<T> {
         &self.entries[i * self.columns..(i + 1) * self.columns]
     }
 
+    pub fn row_mut(&mut self, i: usize) -> &mut [T] {
+        &mut self.entries[i * self.columns..(i + 1) * self.columns]
+    }
+
+    pub fn swap_rows(&mut self, i: usize, k: usize) {
+        (0..self.columns).for_each(|j| self.entries.swap(i * self.columns + j, k * self.columns + j));
+    }
+
+    /// A matrix of the same shape.
+    pub fn with_entries<U>(&self, entries: Vec<U>) -> Matrix<U> {
+        Matrix::from_entries(self.rows, self.columns, entries)
+    }
+
     pub fn map<U>(&self, f: impl FnMut(&T) -> U) -> Matrix<U> {
         Matrix { rows: self.rows, columns: self.columns, entries: self.entries.iter().map(f).collect() }
     }
@@ -73,6 +86,11 @@ impl<T> Matrix<T> {
 }
 
 impl<T: Clone> Matrix<T> {
+    /// The rows and columns with these indices.
+    pub fn principal(&self, indices: &[usize]) -> Self {
+        Self::from_fn(indices.len(), indices.len(), |i, j| self[(indices[i], indices[j])].clone())
+    }
+
     pub fn transpose(&self) -> Self {
         Self::from_fn(self.columns, self.rows, |i, j| self[(j, i)].clone())
     }

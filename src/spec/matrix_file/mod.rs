@@ -1,0 +1,79 @@
+//! Matrices in files. Their entries become keys of the object, so a certificate needs no file.
+
+mod market;
+mod npy;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::{InputError, Text};
+use crate::formula::syntax::exact_decimal;
+use crate::kernel::{Field, ObjectText};
+use crate::number::Rational;
+
+const MAX_SIDE: usize = 2000;
+
+/// The entries by row and column, from 0. Those that are missing are zero.
+struct Stored {
+    rows: usize,
+    columns: usize,
+    entries: BTreeMap<(usize, usize), Rational>,
+}
+
+impl Stored {
+    fn new(rows: u64, columns: u64) -> Result<Stored, String> {
+        if ![rows, columns].iter().all(|side| (1..=MAX_SIDE as u64).contains(side)) {
+            return Err(format!("it is {rows} by {columns}, and a matrix has 1 to {MAX_SIDE} rows and columns"));
+        }
+        Ok(Stored { rows: rows as usize, columns: columns as usize, entries: BTreeMap::new() })
+    }
+
+    /// `rows`, or `size` and `entries` if most entries are zero.
+    fn keys(mut self) -> ObjectText {
+        let count = |count: usize| Field::Text(count.to_string());
+        let number = |value: &Rational| Field::Text(exact_decimal(value).expect("a float is a decimal"));
+        self.entries.retain(|_, value| !value.is_zero());
+        if 3 * self.entries.len() >= self.rows * self.columns {
+            let entry = |i, j| number(self.entries.get(&(i, j)).unwrap_or(&Rational::ZERO));
+            let rows = (0..self.rows).map(|i| Field::List((0..self.columns).map(|j| entry(i, j)).collect()));
+            return [("rows".into(), Field::List(rows.collect()))].into();
+        }
+        let entries =
+            self.entries.iter().map(|((i, j), value)| Field::List(vec![count(i + 1), count(j + 1), number(value)]));
+        let size = Field::List(vec![count(self.rows), count(self.columns)]);
+        [("size".into(), size), ("entries".into(), Field::List(entries.collect()))].into()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MatrixFile {
+    name: Text,
+    path: PathBuf,
+    keys: Arc<OnceLock<Result<ObjectText, String>>>,
+}
+
+impl MatrixFile {
+    /// The name is relative to the spec.
+    pub fn new(spec: &Path, name: Text) -> MatrixFile {
+        MatrixFile { path: spec.with_file_name("").join(&name.value), name, keys: Arc::default() }
+    }
+
+    /// The keys that stand for the file.
+    pub fn keys(&self) -> Result<ObjectText, InputError> {
+        let refusal = |reason| self.name.error(format!("cannot read a matrix from {}: {reason}", self.path.display()));
+        self.keys.get_or_init(|| read(&self.path)).clone().map_err(refusal)
+    }
+}
+
+/// The contents decide the format, not the name.
+fn read(path: &Path) -> Result<ObjectText, String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let stored = match bytes.as_slice() {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(&bytes),
+        [b'P', b'K', ..] => Err("it is an archive, such as an .npz; save the one matrix with `numpy.save`".into()),
+        [0x1f, 0x8b, ..] => Err("it is compressed; run `gunzip` on it".into()),
+        _ => market::read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')),
+    };
+    stored.map(Stored::keys)
+}
