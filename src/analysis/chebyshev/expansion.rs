@@ -2,8 +2,8 @@
 
 use super::{Fit, Polynomials};
 use crate::formula::{Exhausted, Meter};
+use crate::number::Interval;
 use crate::number::linalg::Tensor;
-use crate::number::{Enclosure, Interval};
 
 /// A function on the cube that is everywhere within `error` of a polynomial. As `|T(n)| <= 1`, a polynomial is nowhere
 /// larger than the sum of the sizes of its coefficients.
@@ -33,18 +33,26 @@ impl Expansion {
     /// Any function within `error` of a member of the single polynomial.
     pub(super) fn around(polynomial: &Polynomials, error: f64) -> Self {
         let radii = polynomial.0.entries().iter().map(|coefficient| coefficient.midpoint_radius().1);
-        Expansion { polynomial: Polynomials(polynomial.0.map(Interval::middle)), error: total(radii.chain([error])) }
+        Expansion { polynomial: polynomial.middles(), error: total(radii.chain([error])) }
     }
 
     pub fn constant(dimension: usize, values: Interval) -> Self {
         Self::around(&Polynomials::constant(dimension, values), 0.0)
     }
 
+    pub fn coordinate(dimension: usize, axis: usize) -> Self {
+        Self::along(dimension, axis, vec![Interval::ZERO, Interval::ONE], 0.0)
+    }
+
     /// The fitted function, of the coordinate along one axis.
     pub fn univariate(dimension: usize, axis: usize, fit: &Fit) -> Self {
+        Self::along(dimension, axis, fit.coefficients.clone(), fit.error)
+    }
+
+    fn along(dimension: usize, axis: usize, coefficients: Vec<Interval>, error: f64) -> Self {
         let mut shape = vec![1; dimension + 1];
-        shape[axis + 1] = fit.coefficients.len();
-        Self::around(&Polynomials(Tensor::new(shape, fit.coefficients.clone())), fit.error)
+        shape[axis + 1] = coefficients.len();
+        Self::around(&Polynomials(Tensor::new(shape, coefficients)), error)
     }
 
     pub fn polynomial(&self) -> &Polynomials {

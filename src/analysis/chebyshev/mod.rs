@@ -9,6 +9,8 @@ mod partition;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 pub use self::expansion::{Expansion, Truncation};
 pub use self::fit::{Fit, Function, approx_interpolant};
 use crate::number::linalg::{Matrix, Tensor};
@@ -69,15 +71,20 @@ impl Polynomials {
         &self.0.shape()[1..]
     }
 
+    /// A member of each.
+    pub fn middles(&self) -> Self {
+        Polynomials(self.0.map(Interval::middle))
+    }
+
     /// The first few polynomials.
     pub fn leading(&self, count: usize) -> Self {
         Polynomials(self.0.resized(0, count))
     }
 
     /// The coefficients, filled with zeros to at least these lengths.
-    fn padded(&self, lengths: &[usize]) -> Tensor<Interval> {
+    fn padded(&self, lengths: &[usize]) -> Cow<'_, Tensor<Interval>> {
         let short = lengths.iter().enumerate().filter(|&(axis, &length)| self.lengths()[axis] < length);
-        short.fold(self.0.clone(), |tensor, (axis, &length)| tensor.resized(axis + 1, length))
+        short.fold(Cow::Borrowed(&self.0), |tensor, (axis, &length)| Cow::Owned(tensor.resized(axis + 1, length)))
     }
 
     pub fn plus(&self, other: &Self) -> Self {
@@ -150,12 +157,13 @@ impl Polynomials {
 
     /// The antiderivatives with mean 0 along the axis. That of `T(n)` is `T(n + 1)/(2n + 2) - T(n - 1)/(2n - 2)`.
     pub fn antiderivatives(&self, axis: usize) -> Self {
+        let shares: Vec<_> = (1..=self.lengths()[axis]).map(|k| Interval::ONE / count(2 * k)).collect();
         let integrated = self.0.map_lines(axis + 1, |lines| {
             let coefficient = |i: usize, k: usize| lines.row(i).get(k).copied().unwrap_or(Interval::ZERO);
             Matrix::from_fn(lines.rows(), lines.columns() + 1, |i, k| match k {
                 0 => Interval::ZERO,
-                1 => coefficient(i, 0) - coefficient(i, 2) / count(2),
-                _ => (coefficient(i, k - 1) - coefficient(i, k + 1)) / count(2 * k),
+                1 => coefficient(i, 0) - coefficient(i, 2) * shares[0],
+                _ => (coefficient(i, k - 1) - coefficient(i, k + 1)) * shares[k - 1],
             })
         });
         Polynomials(integrated).centred(axis)

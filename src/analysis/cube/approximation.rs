@@ -83,7 +83,7 @@ impl Cube<'_> {
     pub fn expand(&self, term: &Term, accuracy: Accuracy) -> Result<Expansion, Trouble> {
         let coupled = self.dimension();
         let max_length = match coupled {
-            0 | 1 => usize::MAX,
+            0 | 1 => MAX_DEGREE + 1,
             _ => *MAX_LENGTHS.get(coupled - 2).ok_or(Trouble::Coupled(coupled))?,
         };
         Expander { cube: self, accuracy, max_length, done: FxHashMap::default() }.expand(term)
@@ -106,6 +106,18 @@ impl Expander<'_> {
         !self.cube.axes_of(std::slice::from_ref(term)).is_empty()
     }
 
+    /// Multiplying such a term out is quicker than fitting it.
+    fn is_short_polynomial(&self, term: &Term) -> bool {
+        const MAX_NODES: usize = 24;
+        let is_polynomial = |part: &&Term| match part.op() {
+            Op::Add | Op::Sub | Op::Neg | Op::Mul => true,
+            Op::Binary(Binary::Pow) if part.args()[1].as_small_integer() == Some(2) => true,
+            _ => part.is_variable() || part.is_constant(),
+        };
+        let parts = term.subterms();
+        parts.len() <= MAX_NODES && parts.iter().all(is_polynomial)
+    }
+
     fn expand(&mut self, term: &Term) -> Result<Expansion, Trouble> {
         if let Some(known) = self.done.get(term) {
             return Ok(known.clone());
@@ -113,6 +125,8 @@ impl Expander<'_> {
         let (cube, dimension) = (self.cube, self.cube.dimension());
         let expansion = match cube.axes_of(std::slice::from_ref(term))[..] {
             [] => Expansion::constant(dimension, cube.constant(term)?),
+            [axis] if term.is_variable() => Expansion::coordinate(dimension, axis),
+            [_] if self.is_short_polynomial(term) => self.operation(term)?,
             [axis] => Expansion::univariate(dimension, axis, &cube.fit(term, axis, self.accuracy, false)?)
                 .truncated(self.truncation(0.0)),
             _ => self.operation(term)?,

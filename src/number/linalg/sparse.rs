@@ -3,21 +3,22 @@
 //! Unknowns are eliminated in their given order, so the caller numbers them to keep the factor sparse.
 
 use std::ops::Add;
+use std::rc::Rc;
 
 use super::Matrix;
 use crate::number::Interval;
 
 /// The upper triangle of a symmetric matrix, by columns. Each column ends with its diagonal entry.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Symmetric<T> {
-    starts: Vec<usize>,
-    entries: Vec<(u32, T)>,
+    pattern: Rc<Pattern>,
+    values: Vec<T>,
 }
 
-impl<T: super::Entry + Add<Output = T>> Symmetric<T> {
+impl<T: Copy + Add<Output = T>> Symmetric<T> {
     /// Sums the entries `(i, j, value)`. One off the diagonal also stands for its mirror image.
-    pub fn assemble(size: usize, terms: impl IntoIterator<Item = (u32, u32, T)>) -> Self {
-        let mut columns: Vec<Vec<(u32, T)>> = (0..size).map(|j| vec![(j as u32, T::ZERO)]).collect();
+    pub fn assemble(size: usize, zero: T, terms: impl IntoIterator<Item = (u32, u32, T)>) -> Self {
+        let mut columns: Vec<Vec<(u32, T)>> = (0..size).map(|j| vec![(j as u32, zero)]).collect();
         for (i, j, value) in terms {
             let (row, column) = (i.min(j), &mut columns[i.max(j) as usize]);
             match column.binary_search_by_key(&row, |entry| entry.0) {
@@ -25,42 +26,64 @@ impl<T: super::Entry + Add<Output = T>> Symmetric<T> {
                 Err(place) => column.insert(place, (row, value)),
             }
         }
-        let mut matrix = Symmetric { starts: vec![0], entries: Vec::new() };
+        let (mut starts, mut rows, mut values) = (vec![0], Vec::new(), Vec::new());
         for column in columns {
-            matrix.entries.extend(column);
-            matrix.starts.push(matrix.entries.len());
+            rows.extend(column.iter().map(|entry| entry.0));
+            values.extend(column.iter().map(|entry| entry.1));
+            starts.push(rows.len());
         }
-        matrix
+        Symmetric { pattern: Rc::new(Pattern::new(starts, rows)), values }
     }
 }
 
 impl<T: Copy> Symmetric<T> {
     pub fn size(&self) -> usize {
-        self.starts.len() - 1
+        self.pattern.parents.len()
+    }
+
+    pub fn pattern(&self) -> &Pattern {
+        &self.pattern
     }
 
     pub fn map<U>(&self, f: impl Fn(T) -> U) -> Symmetric<U> {
-        let entries = self.entries.iter().map(|&(row, value)| (row, f(value))).collect();
-        Symmetric { starts: self.starts.clone(), entries }
+        Symmetric { pattern: self.pattern.clone(), values: self.values.iter().copied().map(f).collect() }
     }
 
     /// The entries of a column above the diagonal, with their rows.
     fn above(&self, column: usize) -> impl Iterator<Item = (usize, T)> {
-        self.entries[self.starts[column]..self.starts[column + 1] - 1].iter().map(|&(row, value)| (row as usize, value))
+        let places = self.pattern.starts[column]..self.pattern.starts[column + 1] - 1;
+        self.pattern.rows[places.clone()].iter().map(|&row| row as usize).zip(self.values[places].iter().copied())
     }
 
-    fn diagonal(&self, column: usize) -> T {
-        self.entries[self.starts[column + 1] - 1].1
+    pub fn diagonal(&self, column: usize) -> T {
+        self.values[self.pattern.starts[column + 1] - 1]
     }
 
-    /// Where the factor has entries. Row `k` of it holds the ancestors, below `k`, of the entries of column `k`.
-    pub fn pattern(&self) -> Pattern {
-        let size = self.size();
+    pub fn diagonal_mut(&mut self, column: usize) -> &mut T {
+        &mut self.values[self.pattern.starts[column + 1] - 1]
+    }
+}
+
+/// Where a matrix has entries, and where its factor has.
+pub struct Pattern {
+    starts: Vec<usize>,
+    rows: Vec<u32>,
+    /// The elimination tree.
+    parents: Vec<usize>,
+    /// The number of entries below the diagonal in each row and column of the factor.
+    row_lengths: Vec<usize>,
+    column_lengths: Vec<usize>,
+}
+
+impl Pattern {
+    /// Row `k` of the factor holds the ancestors, below `k`, of the entries of column `k`.
+    fn new(starts: Vec<usize>, rows: Vec<u32>) -> Pattern {
+        let size = starts.len() - 1;
         let (mut parents, mut visited) = (vec![usize::MAX; size], vec![usize::MAX; size]);
         let (mut row_lengths, mut column_lengths) = (vec![0; size], vec![0; size]);
         for k in 0..size {
             visited[k] = k;
-            for (mut i, _) in self.above(k) {
+            for mut i in rows[starts[k]..starts[k + 1]].iter().map(|&row| row as usize) {
                 while visited[i] != k {
                     visited[i] = k;
                     row_lengths[k] += 1;
@@ -70,18 +93,10 @@ impl<T: Copy> Symmetric<T> {
                 }
             }
         }
-        Pattern { parents, row_lengths, column_lengths }
+        Pattern { starts, rows, parents, row_lengths, column_lengths }
     }
-}
 
-/// The elimination tree, and the number of entries below the diagonal in each row and column of the factor.
-pub struct Pattern {
-    parents: Vec<usize>,
-    row_lengths: Vec<usize>,
-    column_lengths: Vec<usize>,
-}
-
-impl Pattern {
+    /// Those of the factor.
     pub fn entries(&self) -> usize {
         self.column_lengths.iter().sum()
     }
@@ -104,6 +119,8 @@ pub struct Factor {
 /// over a row.
 const LARGEST: f64 = 1e80;
 const UNDERFLOW: f64 = 1e-120;
+/// How many columns are eliminated in one pass over their rows.
+const GROUP: usize = 4;
 
 /// Acts on as many entries as the shorter list has.
 fn add_multiple(sums: &mut [f64], factor: f64, terms: &[f64]) {
@@ -128,11 +145,7 @@ impl Symmetric<f64> {
 
     /// Elimination without pivoting, a row at a time. `None` if a pivot vanishes or an entry grows too large.
     pub fn approx_factor(&self) -> Option<Factor> {
-        self.factor_with(&self.pattern())
-    }
-
-    fn factor_with(&self, pattern: &Pattern) -> Option<Factor> {
-        let (size, mut total) = (self.size(), 0);
+        let (size, pattern, mut total) = (self.size(), self.pattern(), 0);
         let empty = |length: &usize| {
             total += length;
             total - length..total - length
@@ -154,15 +167,41 @@ impl Symmetric<f64> {
                 reached[before..].reverse();
             }
             let mut pivot = self.diagonal(k);
-            while let Some(i) = reached.pop() {
-                let (scaled, column) = (std::mem::take(&mut line[i]), &mut columns[i]);
-                for (&row, value) in rows[column.clone()].iter().zip(&values[column.clone()]) {
-                    line[row as usize] -= value * scaled;
+            while let Some(&first) = reached.last() {
+                // Columns that follow one another in the tree, each with one entry fewer, end in the same rows.
+                let continues = |step: usize| {
+                    reached.len().checked_sub(step + 1).is_some_and(|place| reached[place] == first + step)
+                        && pattern.parents[first + step - 1] == first + step
+                        && columns[first + step].len() + step == columns[first].len()
+                };
+                let count = if columns[first].len() > 2 * GROUP && (1..GROUP).all(continues) { GROUP } else { 1 };
+                let (shared, mut scaled) = (columns[first + count - 1].clone(), [0.0; GROUP]);
+                for step in 0..count {
+                    scaled[step] = std::mem::take(&mut line[first + step]);
+                    for place in columns[first + step].start..columns[first + step].end - shared.len() {
+                        line[rows[place] as usize] -= values[place] * scaled[step];
+                    }
                 }
-                let entry: f64 = scaled / pivots[i];
-                pivot -= entry * scaled;
-                (rows[column.end], values[column.end]) = (k as u32, entry);
-                column.end += 1;
+                let tail = |step: usize| &values[columns[first + step].end - shared.len()..][..shared.len()];
+                if count == 1 {
+                    rows[shared.clone()]
+                        .iter()
+                        .zip(tail(0))
+                        .for_each(|(&row, value)| line[row as usize] -= value * scaled[0]);
+                } else {
+                    let tails: [&[f64]; GROUP] = std::array::from_fn(tail);
+                    for (place, &row) in rows[shared.clone()].iter().enumerate() {
+                        let term = |step: usize| tails[step][place] * scaled[step];
+                        line[row as usize] -= (term(0) + term(1)) + (term(2) + term(3));
+                    }
+                }
+                for (i, scaled) in (first..first + count).zip(scaled) {
+                    let entry: f64 = scaled / pivots[i];
+                    pivot -= entry * scaled;
+                    (rows[columns[i].end], values[columns[i].end]) = (k as u32, entry);
+                    columns[i].end += 1;
+                }
+                reached.truncate(reached.len() - count);
             }
             pivots.push(pivot);
         }
@@ -231,10 +270,10 @@ impl Symmetric<Interval> {
         let mut margins: Vec<f64> = (0..size).map(guess).collect();
         for _ in 0..ATTEMPTS {
             for j in 0..size {
-                lowered.entries[self.starts[j + 1] - 1].1 = (room[j] - Interval::point(margins[j])).lo();
+                *lowered.diagonal_mut(j) = (room[j] - Interval::point(margins[j])).lo();
             }
-            let Some(factor) = lowered.factor_with(&pattern) else { break };
-            let errors = factor.errors(&pattern);
+            let Some(factor) = lowered.approx_factor() else { break };
+            let errors = factor.errors(pattern);
             if errors.iter().zip(&margins).all(|(error, margin)| error < margin) {
                 return factor.pivots.iter().filter(|&&pivot| pivot > 0.0).count();
             }
@@ -256,7 +295,7 @@ mod tests {
             let neighbours = [(k % side > 0).then(|| k - 1), k.checked_sub(side)].into_iter().flatten();
             neighbours.map(move |j| (k, j, -Interval::ONE)).chain([(k, k, Interval::point(4.0) - shift)])
         });
-        Symmetric::assemble((side * side) as usize, terms)
+        Symmetric::assemble((side * side) as usize, Interval::ZERO, terms)
     }
 
     #[test]
@@ -281,7 +320,7 @@ mod tests {
         for _ in 0..40 {
             let mut term = |_| (draw.below(25) as u32, draw.below(25) as u32, draw.below(2001) as f64 / 64.0 - 15.6);
             let terms: Vec<_> = (0..90).map(&mut term).chain((0..25).map(|k| (k, k, 0.37))).collect();
-            let matrix = Symmetric::assemble(25, terms);
+            let matrix = Symmetric::assemble(25, 0.0, terms);
             let identity = Matrix::from_fn(25, 25, |i, j| f64::from(u8::from(i == j)));
             let dense = matrix.approx_times(&identity);
             let values = symmetric_eigenvalues(&dense.to_intervals()).unwrap();

@@ -81,8 +81,8 @@ pub fn constant_spectrum(frame: &Frame, count: usize) -> Result<Option<Spectrum>
 impl Elliptic {
     pub fn spectrum(&self, evidence: &Eigenvalues, setting: Setting) -> Result<Spectrum, Failure> {
         match (&self.domain, evidence) {
-            (Domain::Polygon(corners), Eigenvalues::Polygon { fineness, bounds }) => {
-                polygon::spectrum(self, corners, *fineness, bounds, setting)
+            (Domain::Polygon(corners), Eigenvalues::Polygon { fineness, unknowns, bounds }) => {
+                polygon::spectrum(self, corners, *fineness, *unknowns, bounds, setting)
             }
             (Domain::Box(sides), Eigenvalues::Box { count, blocks }) => {
                 require((1..=MAX_COUNT).contains(count), "the number of eigenvalues is out of range")?;

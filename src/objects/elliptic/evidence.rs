@@ -33,8 +33,8 @@ pub enum Eigenvalues {
     /// The first `count` sums of eigenvalues of the blocks into which the operator separates. There is one entry for
     /// each distinct block whose coefficients vary or mix the axes.
     Box { count: usize, blocks: Vec<SpectrumEvidence> },
-    /// The mesh has about `fineness` edges along the side of a square of the polygon's area.
-    Polygon { fineness: u32, bounds: Claims },
+    /// The mesh has about `fineness` edges along the side of a square of the polygon's area, and `unknowns` inside.
+    Polygon { fineness: u32, unknowns: usize, bounds: Claims },
 }
 
 /// A trial function: its non-zero integer weights, with their places in the basis. It is written as one string of

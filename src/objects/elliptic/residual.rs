@@ -31,11 +31,14 @@ impl Residuals {
             // On an interval the whole residual is a derivative, and no second derivative is needed.
             [flux] => (vec![source.antiderivatives(0).minus(&flux.centred(0))], action.mass.map(|_| Interval::ZERO)),
             fluxes => {
+                // Only the midpoints are differentiated, which would magnify the rounding errors of the fluxes.
+                let middles: Vec<_> = fluxes.iter().map(Polynomials::middles).collect();
                 let residuals =
-                    (0..).zip(fluxes).fold(source, |rest, (axis, flux)| rest.minus(&flux.derivatives(axis)));
+                    (0..).zip(&middles).fold(source, |rest, (axis, flux)| rest.minus(&flux.derivatives(axis)));
                 let parts = approx_parts(&residuals, &operator.base, weight);
                 let rest = parts.iter().fold(residuals, |rest, part| rest.minus(part));
-                ((0..).zip(&parts).map(|(axis, part)| part.antiderivatives(axis)).collect(), rest.inner_products(&rest))
+                let flux = |axis: usize| parts[axis].antiderivatives(axis).plus(&middles[axis].minus(&fluxes[axis]));
+                ((0..fluxes.len()).map(flux).collect(), rest.inner_products(&rest))
             }
         };
         let weighted =
@@ -46,6 +49,7 @@ impl Residuals {
 }
 
 /// Polynomials on an interval that are orthonormal, and whose antiderivatives are orthogonal too.
+#[derive(Clone)]
 struct Waves {
     /// From Chebyshev coefficients to components.
     analysis: Matrix<f64>,
@@ -72,8 +76,14 @@ impl Waves {
 /// The part of the residuals to integrate along each axis. Any parts are sound. In products of waves the best ones
 /// are explicit: a component goes to each axis in proportion to its squared frequency there.
 fn approx_parts(residuals: &Polynomials, base: &[f64], weight: f64) -> Vec<Polynomials> {
-    let waves: Option<Vec<_>> = residuals.lengths().iter().map(|&length| Waves::approx(length)).collect();
-    let Some(waves) = waves else { return Vec::new() };
+    let mut waves: Vec<Waves> = Vec::new();
+    for &length in residuals.lengths() {
+        let known = waves.iter().find(|waves| waves.analysis.rows() == length).cloned();
+        match known.or_else(|| Waves::approx(length)) {
+            Some(next) => waves.push(next),
+            None => return vec![residuals.scaled(|_| Interval::ZERO); base.len()],
+        }
+    }
     let middles = residuals.coefficients().map(|coefficient| coefficient.middle().lo());
     let claim = |index: &[usize], axis: usize| base[axis] * waves[axis].squared_frequencies[index[axis + 1]];
     let shares = middles.along_each(waves.iter().map(|waves| &waves.analysis)).map_indexed(|index, component| {

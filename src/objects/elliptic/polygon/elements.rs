@@ -2,6 +2,8 @@
 //!
 //! On each triangle the coefficients are replaced by constants on the safe side of them.
 
+use std::ops::Add;
+
 use rustc_hash::FxHashMap;
 
 use super::super::definition::Elliptic;
@@ -29,8 +31,6 @@ pub enum Side {
 pub struct Element {
     /// At the corners for the upper side, and on the opposite edges for the lower. The boundary has none.
     pub unknowns: [Option<u32>; 3],
-    /// For each of `PAIRS`.
-    stiffness: [Interval; 6],
     pub area: Interval,
     pub c: f64,
     /// The error of interpolation has `|e|^2 <= slack (a grad e, grad e)`. It is 0 for the upper side.
@@ -39,8 +39,23 @@ pub struct Element {
 
 pub struct Scheme {
     side: Side,
-    pub size: usize,
     pub elements: Vec<Element>,
+    pub forms: Symmetric<Forms>,
+}
+
+/// An entry of the two matrices.
+#[derive(Clone, Copy)]
+pub struct Forms {
+    pub energy: Interval,
+    pub mass: Interval,
+}
+
+impl Add for Forms {
+    type Output = Forms;
+
+    fn add(self, other: Forms) -> Forms {
+        Forms { energy: self.energy + other.energy, mass: self.mass + other.mass }
+    }
 }
 
 /// The three nodes of each triangle, and whether each node lies inside the polygon.
@@ -79,6 +94,8 @@ impl Scheme {
         let numbers = ordering::number(&nodes, &is_free, paths);
         let terms = [problem.a.entry(0, 0), problem.a.entry(1, 0), problem.a.entry(1, 1), problem.c.clone()];
         let mut coefficients = setting.cube(&problem.coordinates).on_regions(&terms, &[0, 1]);
+        // The mass matrix of a triangle, in twelfths of its area: on the diagonal, and off it.
+        let (shares, mut terms) = (if side == Side::Lower { [4.0, 0.0] } else { [2.0, 1.0] }, Vec::new());
         let element = |(&triangle, nodes): (&[u32; 3], &[u32; 3])| {
             let points = mesh.corners(triangle);
             let region = [0, 1].map(|axis| points[0][axis].hull(&points[1][axis]).hull(&points[2][axis]));
@@ -110,29 +127,31 @@ impl Scheme {
                 Side::Upper => (area * Interval::point(4.0), 0.0),
             };
             let unknowns = nodes.map(|node| numbers[node as usize]);
-            Ok(Element {
-                unknowns,
-                stiffness: products.map(|product| product / divisor),
-                area,
-                c: end(values[3]),
-                slack,
-            })
+            let (c, masses) =
+                (end(values[3]), shares.map(|share| area * Interval::point(share) / Interval::point(12.0)));
+            for ((i, j), product) in PAIRS.into_iter().zip(products) {
+                let mass = masses[usize::from(i != j)];
+                let forms = || Forms { energy: product / divisor + Interval::point(c) * mass, mass };
+                terms.extend(unknowns[i].zip(unknowns[j]).map(|(i, j)| (i, j, forms())));
+            }
+            Ok(Element { unknowns, area, c, slack })
         };
         let elements = mesh.triangles.iter().zip(&nodes).map(element).collect::<Result<_, _>>()?;
-        Ok(Scheme { side, size: numbers.iter().flatten().count(), elements })
+        let zero = Forms { energy: Interval::ZERO, mass: Interval::ZERO };
+        let forms = Symmetric::assemble(numbers.iter().flatten().count(), zero, terms);
+        match forms.pattern().entries() {
+            0..=MAX_FILL => Ok(Scheme { side, elements, forms }),
+            fill => Err(Failure::Refused(format!("the problem is too large: its factor has {fill} entries"))),
+        }
     }
 
-    /// The sum over the elements of `stiffness` times their stiffness matrix, and their `weight` times their mass matrix.
-    pub fn matrix(&self, stiffness: f64, weight: impl Fn(&Element) -> Interval) -> Symmetric<Interval> {
-        let shares = if self.side == Side::Lower { [4.0, 0.0] } else { [2.0, 1.0] };
-        let terms = self.elements.iter().flat_map(|element| {
-            let mass = weight(element) * element.area / Interval::point(12.0);
-            PAIRS.into_iter().zip(element.stiffness).filter_map(move |((i, j), entry)| {
-                let value = Interval::point(stiffness) * entry + mass * Interval::point(shares[usize::from(i != j)]);
-                Some((element.unknowns[i]?, element.unknowns[j]?, value))
-            })
-        });
-        Symmetric::assemble(self.size, terms)
+    pub fn size(&self) -> usize {
+        self.forms.size()
+    }
+
+    /// About the steps of one factorisation.
+    pub fn cost(&self) -> u64 {
+        self.forms.pattern().work() / 8 + 4 * self.forms.pattern().entries() as u64 + 100 * self.size() as u64
     }
 
     /// Whether `bound` is on this scheme's side of eigenvalue number `index`.
@@ -144,29 +163,24 @@ impl Scheme {
     /// So the form of `L - bound` is not negative wherever that matrix is positive on `v`, which excludes fewer than
     /// `index` dimensions.
     pub fn bounds(&self, index: usize, bound: f64, meter: &Meter) -> Result<bool, Failure> {
-        let excess = |element: &Element| Interval::point(bound) - Interval::point(element.c);
-        let room = |element: &Element| Interval::ONE - excess(element) * Interval::point(element.slack);
-        if !self.elements.iter().all(|element| room(element).lo() > 0.0) {
-            return Ok(false);
+        meter.charge(self.cost())?;
+        let bound = Interval::point(bound);
+        if self.side == Side::Upper {
+            return Ok(self.forms.map(|forms| bound * forms.mass - forms.energy).positive_eigenvalues() >= index);
         }
-        let (matrix, needed) = match self.side {
-            Side::Lower => {
-                (self.matrix(1.0, |element| -excess(element) / room(element)), (self.size + 1).saturating_sub(index))
+        let mut matrix = self.forms.map(|forms| forms.energy - bound * forms.mass);
+        for element in &self.elements {
+            let excess = bound - Interval::point(element.c);
+            let share = excess * Interval::point(element.slack);
+            if share.hi() >= 1.0 {
+                return Ok(false);
             }
-            Side::Upper => (self.matrix(-1.0, excess), index),
-        };
-        charge_factorisation(&matrix, meter)?;
-        Ok(matrix.positive_eigenvalues() >= needed)
+            // `w/(1 - w slack)` less `w`, times the mass matrix, which is diagonal.
+            let loss = excess * share * element.area / ((Interval::ONE - share) * Interval::point(3.0));
+            for entry in element.unknowns.iter().flatten().map(|&unknown| unknown as usize) {
+                *matrix.diagonal_mut(entry) = matrix.diagonal(entry) - loss;
+            }
+        }
+        Ok(matrix.positive_eigenvalues() + index > self.size())
     }
-}
-
-pub fn charge_factorisation<T: Copy>(matrix: &Symmetric<T>, meter: &Meter) -> Result<(), Failure> {
-    let pattern = matrix.pattern();
-    if pattern.entries() > MAX_FILL {
-        return Err(Failure::Refused(format!(
-            "the problem is too large: its factor has {} entries",
-            pattern.entries()
-        )));
-    }
-    Ok(meter.charge(pattern.work() / 5 + 4 * pattern.entries() as u64 + 100 * matrix.size() as u64)?)
 }

@@ -65,12 +65,14 @@ pub fn spectrum(
     problem: &Elliptic,
     corners: &[[Term; 2]],
     fineness: u32,
+    unknowns: usize,
     bounds: &Claims,
     setting: Setting,
 ) -> Result<Spectrum, Failure> {
     let [lower, upper] = schemes(problem, &mesh(corners, fineness, setting)?, setting)?;
+    require(lower.size() == unknowns, "the mesh has another number of unknowns")?;
     for (&index, &(lo, hi)) in bounds {
-        require((1..=upper.size).contains(&index), "the mesh is too coarse for the index")?;
+        require((1..=upper.size()).contains(&index), "the mesh is too coarse for the index")?;
         require(lower.bounds(index, lo, setting.meter)?, "the count of eigenvalues fails for a claimed lower bound")?;
         require(upper.bounds(index, hi, setting.meter)?, "the count of eigenvalues fails for a claimed upper bound")?;
     }

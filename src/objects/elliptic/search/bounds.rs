@@ -96,7 +96,7 @@ fn attempt(
         heights.iter().enumerate().map(error).collect::<Vec<_>>()
     };
     let modes = solver.modes(1.0, separator.known - 1, errors)?;
-    let trials = solver.trials(&modes.vectors, &errors(&modes.values));
+    let trials = solver.trials(&modes, 0, &errors(&modes.values));
     let forms = model.forms(1.0, &trials, separator.value)?;
     let (mut bounds, mut shortfall) = (Claims::new(), 1.0_f64);
     for &index in aim.indices {

@@ -98,6 +98,11 @@ impl<'a> Galerkin<'a> {
         self.diagonal().map(ratio).fold(1.0, f64::max)
     }
 
+    /// How far `c` lies above its floor, on average.
+    pub fn depth(&self) -> f64 {
+        mean(&self.c).max(0.0)
+    }
+
     /// About the steps that applying the operator to this many vectors takes.
     fn cost(&self, count: usize) -> u64 {
         let passes: usize = self.shape.iter().map(|length| 1 + length / 24).sum();
@@ -179,7 +184,7 @@ impl<'a> Galerkin<'a> {
             .diagonal()
             .map(|(axis, at)| (axis, share * mean(at) + (1.0 - share) * self.model.operator.base[axis]))
             .collect();
-        let c = share * mean(&self.c).max(0.0);
+        let c = share * self.depth();
         let shape = || self.scales.shape().to_vec();
         let eigenvalues = Tensor::from_fn(shape(), |index| {
             a.iter().fold(c, |sum, &(axis, a)| sum + a / waves.masses[axis][index[axis + 1]])

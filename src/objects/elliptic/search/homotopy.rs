@@ -4,7 +4,7 @@ use super::super::evidence::{SpectrumEvidence, Stage};
 use super::super::frame::Failure;
 use super::super::model::MAX_START;
 use super::bounds::least_offset;
-use super::iteration::rows_of;
+use super::iteration::Modes;
 use super::short;
 use super::solver::{Solver, require_feasible};
 
@@ -77,7 +77,7 @@ fn descend(
     height: f64,
 ) -> Result<Option<Separator>, Failure> {
     const MAX_APPROACHES: usize = 8;
-    let (model, floor) = (solver.model, solver.model.operator.floor);
+    let floor = solver.model.operator.floor;
     let evidence = SpectrumEvidence { start, stages: Vec::new(), modes: None, bounds: Default::default() };
     let (mut found, mut share) = (Separator { evidence, known: start, value }, 0.0);
     while found.known > index {
@@ -108,13 +108,34 @@ fn descend(
         };
         let is_gap = |&first: &usize| modes.values[first] - modes.values[first - 1] > GAP * spacing;
         let Some(first) = (index..count).rev().find(is_gap) else { break };
-        let vectors = rows_of(&modes.vectors, &Vec::from_iter(first..count));
-        let trials = solver.trials(&vectors, &errors(&modes.values[first..]));
-        let (forms, value) = (model.forms(share, &trials, found.value)?, floor + modes.values[first]);
-        let offset = least_offset(LOSS * spacing / 4.0, GAP * spacing, |offset| forms.are_above(0, value - offset))?;
-        let bound = value - offset.ok_or(Failure::Because("the eigenfunctions could not be resolved".into()))?;
-        found.evidence.stages.push(Stage { blend: share, bound, trials });
-        (found.known, found.value) = (first + 1, bound);
+        let stage = stage(solver, share, modes, first, found.value, error, spacing)?;
+        (found.known, found.value) = (first + 1, stage.bound);
+        found.evidence.stages.push(stage);
     }
     Ok(None)
+}
+
+/// A stage that bounds the mode at place `first`. If the modes prove too rough for that, finer ones are tried.
+fn stage(
+    solver: &mut Solver,
+    blend: f64,
+    mut modes: Modes,
+    first: usize,
+    separator: f64,
+    mut error: f64,
+    spacing: f64,
+) -> Result<Stage, Failure> {
+    const ATTEMPTS: usize = 3;
+    let (model, count) = (solver.model, modes.values.len());
+    for _ in 0..ATTEMPTS {
+        let trials = solver.trials(&modes, first, &vec![error; count]);
+        let (forms, value) = (model.forms(blend, &trials, separator)?, model.operator.floor + modes.values[first]);
+        let passes = |offset| forms.are_above(0, value - offset);
+        if let Some(offset) = least_offset(LOSS * spacing / 4.0, GAP * spacing, passes)? {
+            return Ok(Stage { blend, bound: value - offset, trials });
+        }
+        error /= 20.0;
+        modes = solver.modes(blend, count, |_| vec![error; count])?;
+    }
+    Err(Failure::Because("the eigenfunctions could not be resolved".into()))
 }

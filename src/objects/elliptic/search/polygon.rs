@@ -8,14 +8,13 @@ use rand_pcg::Pcg64;
 use super::super::definition::Elliptic;
 use super::super::evidence::{Claims, Eigenvalues};
 use super::super::frame::{Failure, Setting, require};
-use super::super::polygon::elements::{Element, Scheme, charge_factorisation};
+use super::super::polygon::elements::{Element, Forms, Scheme};
 use super::super::polygon::mesh::MAX_TRIANGLES;
 use super::super::polygon::{mesh, schemes};
 use super::iteration::{Modes, Pencil, lowest_modes};
 use super::level::Level;
 use super::{short, solver_failed};
 use crate::formula::{Meter, Term};
-use crate::number::Interval;
 use crate::number::linalg::Matrix;
 use crate::number::linalg::sparse::{Factor, Symmetric};
 
@@ -50,15 +49,14 @@ impl Pencil for Sparse<'_> {
 
 fn modes(scheme: &Scheme, count: usize, error: f64, meter: &Meter) -> Result<Modes, Failure> {
     let width = count + 2 + count / 5;
-    require(3 * width <= scheme.size, "the mesh is too coarse for the index")?;
+    require(3 * width <= scheme.size(), "the mesh is too coarse for the index")?;
     let floor = scheme.elements.iter().map(|element| element.c).fold(f64::INFINITY, f64::min);
-    let middles = |matrix: Symmetric<Interval>| matrix.map(|entry| entry.midpoint_radius().0);
-    let energy = middles(scheme.matrix(1.0, |element| Interval::point(element.c - floor)));
-    charge_factorisation(&energy, meter)?;
+    meter.charge(scheme.cost())?;
+    let energy = scheme.forms.map(|forms| forms.energy.lo() - floor * forms.mass.lo());
     let factor = energy.approx_factor().ok_or_else(solver_failed)?;
-    let pencil = Sparse { energy, mass: middles(scheme.matrix(0.0, |_| Interval::ONE)), factor, meter };
+    let pencil = Sparse { energy, mass: scheme.forms.map(|forms| forms.mass.lo()), factor, meter };
     let mut random = Pcg64::seed_from_u64(1);
-    let noise = Matrix::from_fn(width + 2, scheme.size, |_, _| random.random_range(-1.0..1.0));
+    let noise = Matrix::from_fn(width + 2, scheme.size(), |_, _| random.random_range(-1.0..1.0));
     let start = pencil.approx_inverse(&pencil.mass(&pencil.approx_inverse(&noise)));
     let mut modes = lowest_modes(&pencil, start, width, &|_| vec![error; count], meter)?;
     modes.values.iter_mut().for_each(|value| *value += floor);
@@ -83,12 +81,27 @@ fn corrected(scheme: &Scheme, mode: &[f64], quotient: f64) -> f64 {
     })
 }
 
-/// The first bound that passes, of `value` plus growing multiples of `margin`.
-fn settle(scheme: &Scheme, index: usize, value: f64, margin: f64, meter: &Meter) -> Result<f64, Failure> {
+/// A bound that passes, of `value` plus a multiple of `margin`. The count is not tried out where that is sure to hold:
+/// if the eigenvalue stands clear of its neighbours, and the margin of the count's allowance for rounding.
+fn settle(
+    scheme: &Scheme,
+    modes: &Modes,
+    index: usize,
+    value: f64,
+    margin: f64,
+    meter: &Meter,
+) -> Result<f64, Failure> {
     let digits = ((value / margin).abs().log10().clamp(0.0, 13.0)) as usize + 3;
+    let (own, mode) = (modes.values[index - 1], modes.vectors.row(index - 1));
+    let others = modes.values.iter().enumerate().filter(|&(i, _)| i + 1 != index);
+    let gap = others.map(|(_, other)| (other - own).abs()).fold(f64::INFINITY, f64::min);
+    let diagonal =
+        |entry: fn(Forms) -> f64| (0..).zip(mode).map(|(i, x)| entry(scheme.forms.diagonal(i)) * x * x).sum::<f64>();
+    let rounding = 1e-11 * diagonal(|forms| forms.energy.magnitude()) / diagonal(|forms| forms.mass.lo());
+    let is_sure = margin.abs() > (10.0 * rounding).max(2.0 * (value - own).powi(2) / gap);
     for multiple in [1.0, 4.0, 16.0, 64.0, 256.0] {
-        let bound = short(value + multiple * margin, digits);
-        if scheme.bounds(index, bound, meter)? {
+        let bound = short(value + multiple * margin + rounding.copysign(margin), digits);
+        if is_sure || scheme.bounds(index, bound, meter)? {
             return Ok(bound);
         }
     }
@@ -118,8 +131,11 @@ pub fn eigenvalues(
     for &index in indices {
         let (lo, hi) =
             (corrected(&lower, below.vectors.row(index - 1), below.values[index - 1]), above.values[index - 1]);
-        let margin = (hi - lo).abs() / 100.0;
-        bounds.insert(index, (settle(&lower, index, lo, -margin, meter)?, settle(&upper, index, hi, margin, meter)?));
+        let margin = (hi - lo).abs() / 50.0;
+        bounds.insert(
+            index,
+            (settle(&lower, &below, index, lo, -margin, meter)?, settle(&upper, &above, index, hi, margin, meter)?),
+        );
     }
-    Ok(Eigenvalues::Polygon { fineness: fineness as u32, bounds })
+    Ok(Eigenvalues::Polygon { fineness: fineness as u32, unknowns: lower.size(), bounds })
 }

@@ -187,23 +187,35 @@ impl<'a> Solver<'a> {
             if shape != self.galerkin.shape && shape.iter().product::<usize>() <= self.max_size {
                 self.reshape(shape)?;
             } else if !self.grow(&vector, &[error])? {
-                return Ok((self.unit(vector.row(0), error), self.trials(&vector, &[error])));
+                let unit = self.unit(vector.row(0), floor, error);
+                return Ok((unit, self.rounded(&vector, &[unit])));
             }
         }
     }
 
-    /// The step to which weights may be rounded.
-    fn unit(&self, vector: &[f64], error: f64) -> f64 {
-        let size = (dot(vector, vector) / vector.len() as f64).sqrt();
-        super::short((size * self.strict(error).min(1e-2)).max(f64::MIN_POSITIVE), 2)
+    /// The step to which the weights of a function at this height may be rounded. The longest waves of the basis leave
+    /// a residual that is larger than their energy, by the ratio of the height and `c` to their own eigenvalue.
+    fn unit(&self, vector: &[f64], height: f64, error: f64) -> f64 {
+        let lowest = self.model.operator.base.iter().sum::<f64>() * PI * PI / 4.0;
+        let ratio = (height.abs() + self.galerkin.depth()) / lowest;
+        let weight = if self.galerkin.shape.len() == 1 { ratio * ratio } else { 10.0 * ratio };
+        let size = |count: f64| (dot(vector, vector) / count).sqrt();
+        let unit = size(vector.len() as f64 + weight) * self.strict(error).min(1e-2);
+        super::short(unit.max(1e-16 * size(1.0)).max(f64::MIN_POSITIVE), 2)
     }
 
-    /// The first rows, one for each error, in integers with as few digits as it allows.
-    pub fn trials(&self, vectors: &Matrix<f64>, errors: &[f64]) -> Trials {
-        let (old, rows) = (&self.galerkin.shape, errors.len());
-        let units: Vec<f64> = (0..rows).map(|i| self.unit(vectors.row(i), errors[i])).collect();
+    /// The modes from number `first` on, in integers with as few digits as their errors allow.
+    pub fn trials(&self, modes: &Modes, first: usize, errors: &[f64]) -> Trials {
+        let rows = Vec::from_iter(first..modes.values.len());
+        let units: Vec<f64> =
+            rows.iter().map(|&i| self.unit(modes.vectors.row(i), modes.values[i], errors[i])).collect();
+        self.rounded(&rows_of(&modes.vectors, &rows), &units)
+    }
+
+    fn rounded(&self, vectors: &Matrix<f64>, units: &[f64]) -> Trials {
+        let (old, rows) = (&self.galerkin.shape, vectors.rows());
         let mut shape = vec![1; old.len()];
-        let weights = Tensor::new([&[rows], &old[..]].concat(), vectors.entries()[..rows * vectors.columns()].to_vec());
+        let weights = Tensor::new([&[rows], &old[..]].concat(), vectors.entries().to_vec());
         let weights = weights.map_indexed(|index, weight| {
             let rounded = (weight / units[index[0]]).round();
             for (length, n) in shape.iter_mut().zip(&index[1..]).filter(|_| rounded != 0.0) {
