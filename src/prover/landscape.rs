@@ -372,7 +372,7 @@ impl<'g> Landscape<'g> {
                     let mut trial = best.clone();
                     trial[axis] = self.clamped(axis, best[axis] + direction * strides[axis]);
                     if !self.is_reached(trial[axis]) {
-                        trial[axis] = best[axis] / 16.0;
+                        trial[axis] = best[axis] / if best[axis].abs() > 1e-100 { 16.0 } else { 1.0 };
                     }
                     used += 1;
                     if trial[axis] != best[axis]

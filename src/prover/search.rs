@@ -170,16 +170,6 @@ impl<'p> Search<'p> {
         self.failed.insert(key.clone(), Effort { level: usize::MAX, depth: 0 });
         let start = meter.spent();
         let proof = self.attempt(goal, effort, meter);
-        if std::env::var_os("LCTRACE").is_some() {
-            eprintln!(
-                "{}{} [{}] {} |- {}",
-                " ".repeat((Effort::at(effort.level).depth - effort.depth) as usize * 2),
-                if proof.is_some() { "ok" } else { "FAIL" },
-                meter.spent() - start,
-                goal.hypotheses().iter().map(|h| h.to_string()).collect::<Vec<_>>().join(", "),
-                goal.claim()
-            );
-        } // TRACE
         self.failed.remove(&key);
         match &proof {
             Some(proof) if proof.len() < 64 => drop(self.proved.insert(key, proof.clone())),

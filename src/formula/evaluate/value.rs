@@ -175,7 +175,9 @@ impl Arithmetic for Value {
                 // Nor is such a power or binomial coefficient.
                 let length = match function {
                     Binary::Pow if *x > Rational::ZERO => Rational::from(exact::bits(x).saturating_sub(2)) * y,
-                    Binary::Binom if x.is_int() => (x - y).min(y.clone()).max(Rational::ZERO),
+                    Binary::Binom if x.is_int() => {
+(x - y).min(y.clone()).max(Rational::ZERO) * Rational::from(4 * exact::bits(x))
+}
                     _ => Rational::ZERO,
                 };
                 let limit = Rational::from(EXACT_LENGTH_RATIO * *bits as usize);

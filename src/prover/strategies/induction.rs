@@ -1,6 +1,7 @@
 //! Integer variables: enumeration, induction, and stepping sums and sequences back to the induction hypothesis.
 
 use super::hypotheses::ends;
+use super::substitutions::range_conditions;
 use super::{Task, most_of};
 use crate::formula::{Fold, Meter, Op, Term};
 use crate::kernel::{Goal, Proof, Rule, Side};
@@ -8,6 +9,7 @@ use crate::number::{Binary, Signs, Unary};
 use crate::prover::landscape::{approx, has_loops};
 use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic;
+use crate::prover::witness::Hunt;
 
 /// The sums, products and elements in some terms.
 pub fn loops<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<&'t Term> {
@@ -129,6 +131,24 @@ fn start_earlier(task: &mut Task, sum: &Term, meter: &Meter) -> Option<Proof> {
     let peel = Rule::Peel { term: longer, end: Side::Lower };
     let equal = task.search.only(&equation, task.effort, meter, |task| task.by(peel, meter))?;
     Some([vec![replace], equal, task.search.prove(&rest, task.effort, meter)?].concat())
+}
+
+/// Whether this is an induction step that fails for some values that the hypotheses allow its sums and elements. Such
+/// a step may well be true, but not because of the induction hypothesis.
+pub fn is_not_inductive(task: &Task, meter: &Meter) -> bool {
+    let goal = task.goal;
+    let numbers = |terms| loops(terms).into_iter().filter(|term| !term.is_constant() && !term.is_condition());
+    let assumed: Vec<&Term> = numbers(goal.hypotheses()).collect();
+    let mut claimed = numbers(std::slice::from_ref(goal.claim())).peekable();
+    if !task.search.inducting || claimed.peek().is_none() || !claimed.all(|term| assumed.contains(&term)) {
+        return false;
+    }
+    let pairs: Vec<(Term, Term)> = assumed.iter().map(|term| ((*term).clone(), Term::fresh(term.is_integer()))).collect();
+    let ranges = assumed.iter().filter_map(|term| range_conditions(goal, term, meter)).flatten();
+    let hypotheses = goal.hypotheses().iter().cloned().chain(ranges).map(|hypothesis| hypothesis.replace(&pairs));
+    let general = Goal::new(hypotheses.collect(), &goal.claim().replace(&pairs));
+    let hunt = |meter: &Meter| Hunt::new(&general, general.variables(), 1, meter)?.run(300, 0, &[], meter);
+    matches!(meter.within(meter.remaining() / 4, hunt), Ok(Some(_)))
 }
 
 /// Induction on a variable that counts a sum or indexes a sequence.

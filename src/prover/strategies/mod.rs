@@ -117,6 +117,9 @@ pub fn attack(task: &mut Task, meter: &Meter) -> Option<Proof> {
     if let Some(outcome) = SIMPLIFICATIONS.iter().find_map(|simplify| simplify(task, meter)) {
         return outcome;
     }
+    if induction::is_not_inductive(task, meter) {
+        return None;
+    }
     let is_false = *task.goal.claim().op() == Op::Truth(false);
     let strategies: &[Strategy] = match task.claim() {
         Some(claim) if claim.is_one_sided() && !is_false => INEQUALITIES,

@@ -169,11 +169,16 @@ pub fn abstracting(task: &mut Task, terms: &[Term], meter: &Meter) -> Option<Pro
 
 /// Steps that state a term's range as hypotheses.
 pub fn range_facts(goal: &Goal, term: &Term, meter: &Meter) -> Option<Vec<Rule>> {
+    Some(range_conditions(goal, term, meter)?.into_iter().map(Rule::Have).collect())
+}
+
+/// The ends of a term's range that are no hypotheses yet.
+pub fn range_conditions(goal: &Goal, term: &Term, meter: &Meter) -> Option<Vec<Term>> {
     let range = goal.range(term, meter).ok()?;
     let bound = |(edge, side): (Option<Edge>, Side)| {
         let edge = edge.filter(|edge| exact::bits(&edge.value) < 300)?;
         Some(Limitation { value: Term::number(edge.value), strict: edge.open }.respected_by(term, side))
     };
     let bounds = [(range.lower, Side::Lower), (range.upper, Side::Upper)].into_iter().filter_map(bound);
-    Some(bounds.filter(|bound| !goal.hypotheses().contains(bound)).map(Rule::Have).collect())
+    Some(bounds.filter(|bound| !goal.hypotheses().contains(bound)).collect())
 }
