@@ -176,8 +176,8 @@ impl Arithmetic for Value {
                 let length = match function {
                     Binary::Pow if *x > Rational::ZERO => Rational::from(exact::bits(x).saturating_sub(2)) * y,
                     Binary::Binom if x.is_int() => {
-(x - y).min(y.clone()).max(Rational::ZERO) * Rational::from(4 * exact::bits(x))
-}
+                        (x - y).min(y.clone()).max(Rational::ZERO) * Rational::from(4 * exact::bits(x))
+                    }
                     _ => Rational::ZERO,
                 };
                 let limit = Rational::from(EXACT_LENGTH_RATIO * *bits as usize);

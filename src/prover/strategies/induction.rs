@@ -143,7 +143,8 @@ pub fn is_not_inductive(task: &Task, meter: &Meter) -> bool {
     if !task.search.inducting || claimed.peek().is_none() || !claimed.all(|term| assumed.contains(&term)) {
         return false;
     }
-    let pairs: Vec<(Term, Term)> = assumed.iter().map(|term| ((*term).clone(), Term::fresh(term.is_integer()))).collect();
+    let pairs: Vec<(Term, Term)> =
+        assumed.iter().map(|term| ((*term).clone(), Term::fresh(term.is_integer()))).collect();
     let ranges = assumed.iter().filter_map(|term| range_conditions(goal, term, meter)).flatten();
     let hypotheses = goal.hypotheses().iter().cloned().chain(ranges).map(|hypothesis| hypothesis.replace(&pairs));
     let general = Goal::new(hypotheses.collect(), &goal.claim().replace(&pairs));
