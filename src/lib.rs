@@ -33,6 +33,6 @@ mod spec;
 pub use report::{Export, Target};
 pub use run::{
     Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Progress, Report,
-    Sampling, Sides, Status, Undecided,
+    Sampling, SavedNetwork, SavedUnit, Sides, Status, Undecided,
 };
 pub use spec::{Claim, InputError, Location, Verdict};

@@ -68,6 +68,18 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
     },
+    /// Write the network of a descent as JSON
+    Save {
+        spec: PathBuf,
+        /// The name of a `descent` object
+        object: String,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        output: PathBuf,
+        /// The number of steps [default: all]
+        #[arg(long, value_name = "T")]
+        step: Option<usize>,
+    },
     /// Write claims for another prover, or a script that rechecks a witness
     Export {
         /// Spec files, certificates, or folders of either

@@ -62,6 +62,10 @@ fn execute(command: Command, checker: Checker, format: Format) -> Output {
             only.into_iter().fold(checker, Checker::only).explain(spec).map(|explanation| vec![explanation]),
             format,
         ),
+        Command::Save { spec, object, output, step } => {
+            let network = checker.network(spec, &object, step);
+            listed(network.and_then(|network| network.write(output).map(|()| vec![network])), format)
+        }
         Command::Export { paths, to, only, out } => {
             let is_printed = out.is_none() && format == Format::Text;
             let checker = out.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::out);

@@ -67,6 +67,10 @@ pub(super) fn named_in<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|(entry, _)| *entry == name).map(|(_, item)| *item)
 }
 
+pub fn unary_name(function: Unary) -> &'static str {
+    name_in(&UNARY_NAMES, &function)
+}
+
 /// The relation that allows a difference these signs.
 pub fn relation_name(signs: Signs) -> &'static str {
     name_in(&RELATION_NAMES, &signs)

@@ -16,7 +16,7 @@ mod term;
 
 pub use binder::{Fold, Member, Recurrence, open, parameter};
 pub use build::signs_of;
-pub use display::relation_name;
+pub use display::{relation_name, unary_name};
 pub use domain::Regularity;
 pub use meter::{Exhausted, Meter};
 pub use term::{MAX_DEPTH, Op, Term, small_integer};

@@ -37,7 +37,20 @@ pub struct Quantity {
 pub enum Parameter {
     /// An integer from 1, up to a limit if there is one.
     Index(Option<i64>),
+    /// An integer from 0 up to a limit.
+    Step(i64),
     Real,
+}
+
+impl Parameter {
+    /// The first valid index and the last, unless any real will do.
+    fn indices(self) -> Option<(i64, Option<i64>)> {
+        match self {
+            Parameter::Index(last) => Some((1, last)),
+            Parameter::Step(last) => Some((0, Some(last))),
+            Parameter::Real => None,
+        }
+    }
 }
 
 pub trait Object: Any + Send + Sync {
@@ -186,13 +199,13 @@ impl Exports for Instance {
         }
         let mut valid = Vec::new();
         for (argument, parameter) in arguments.iter().zip(&quantity.arguments) {
-            if let Parameter::Index(last) = parameter {
+            if let Some((first, last)) = parameter.indices() {
                 let at_most_last = last.map_or_else(|| Term::truth(true), |last| argument.at_most(&Term::number(last)));
-                valid.push(Term::all([argument.integral(), argument.at_least(&Term::one()), at_most_last]));
+                valid.push(Term::all([argument.integral(), argument.at_least(&Term::number(first)), at_most_last]));
                 if valid.last() == Some(&Term::truth(false)) {
                     let error = FormulaError::new(format!("`{}` has no index {argument}", name.text), &name.span);
                     let up_to = last.map(|last| format!(" to {last}")).unwrap_or_default();
-                    return Err(error.with_help(format!("indices are integers from 1{up_to}")));
+                    return Err(error.with_help(format!("indices are integers from {first}{up_to}")));
                 }
             }
         }
@@ -235,11 +248,11 @@ impl Finding {
             return None;
         }
         // A quantity exists only at valid indices.
-        let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter {
-            Parameter::Real => true,
-            Parameter::Index(last) => {
+        let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter.indices() {
+            None => true,
+            Some((first, last)) => {
                 let integer = term.is_integer() || value.as_exact().is_some_and(Rational::is_int);
-                integer && value.bounds().0 >= 1.0 && last.is_none_or(|last| value.bounds().1 <= last as f64)
+                integer && value.bounds().0 >= first as f64 && last.is_none_or(|last| value.bounds().1 <= last as f64)
             }
         };
         Some(

@@ -1,11 +1,15 @@
 //! The kinds of object that a statement may define. The registry is closed: a kind from outside could mint verdicts.
 
+mod descent;
 mod elliptic;
 mod matrix;
+mod network;
 mod search;
 
+pub(crate) use descent::{Descent, Form};
 pub(crate) use search::Search;
 
 use crate::kernel::Kind;
 
-pub(crate) const KINDS: &[Kind] = &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION, matrix::KIND];
+pub(crate) const KINDS: &[Kind] =
+    &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION, matrix::KIND, network::KIND, descent::KIND];

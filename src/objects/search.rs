@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::descent::{self, Descent};
 use super::elliptic::{self, Elliptic, Function, Perturbation};
 use super::matrix::{self, FormulaMatrix};
 use crate::formula::{Meter, Term};
@@ -32,6 +33,9 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<FormulaMatrix>() {
             return matrix::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Descent>() {
+            return descent::search::evidence(object, parameters, requests, level, meter);
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{aligned, assignments, counted, heading, line};
 use crate::kernel::{Field, LogBase, ObjectText, Statement};
-use crate::run::{Evaluation, Explanation};
+use crate::run::{Evaluation, Explanation, SavedNetwork};
 
 /// All that a statement says. Its lemmas are left out, since the kernel proves them too.
 pub(super) fn statement(statement: &Statement) -> Vec<String> {
@@ -84,5 +84,14 @@ impl Display for Evaluation {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let cell = if self.cell.is_empty() { String::new() } else { format!("{}: ", assignments(&self.cell)) };
         line(f, 0, &format!("{cell}{}", self.value))
+    }
+}
+
+/// Its size and its activations.
+impl Display for SavedNetwork {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let (params, units) = (counted(self.params, "parameter"), counted(self.units.len() - 1, "hidden unit"));
+        line(f, 0, &format!("{params}, {units}, depth {}", self.depth))?;
+        self.activations.iter().try_for_each(|formula| line(f, 2, &format!("y -> {formula}")))
     }
 }

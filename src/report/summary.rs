@@ -79,6 +79,10 @@ pub(super) fn bracket(Bracket { goal, lower, upper }: &Bracket) -> String {
 pub(super) fn details(result: &CheckResult) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(result.statement.iter().flat_map(inspection::statement));
+    // A sweep has them in its table.
+    lines.extend(
+        result.shown.iter().filter(|_| result.cell.is_empty()).map(|(name, value)| format!("{name} = {value}")),
+    );
     lines.extend(result.bracket.iter().map(bracket));
     let point = result.witness.as_deref().filter(|point| !point.is_empty());
     let preposition = if result.bracket.is_some() { "nearly tight at" } else { "at" };

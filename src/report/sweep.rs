@@ -12,7 +12,9 @@ type Values = [(String, String)];
 /// The table, and the details of a few cells: the unexpected ones, or else the first that has any.
 pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
     let has_brackets = cells.iter().any(|cell| cell.bracket.is_some());
-    let mut lines = if cells.iter().all(|cell| label(cell) == label(&cells[0])) && !has_brackets {
+    let mut lines = if !cells[0].shown.is_empty() {
+        aligned(&values(cells))
+    } else if cells.iter().all(|cell| label(cell) == label(&cells[0])) && !has_brackets {
         vec![format!("for {}", extent(cells))]
     } else {
         aligned(&grid(cells).filter(|_| !has_brackets).unwrap_or_else(|| runs(cells)))
@@ -72,6 +74,15 @@ fn grid(cells: &[CheckResult]) -> Option<Vec<Vec<String>>> {
     let body =
         rows.iter().map(|row| [assignments(position(&row[0]).0)].into_iter().chain(row.iter().map(label)).collect());
     Some([[vec![String::new()], header].concat()].into_iter().chain(body).collect())
+}
+
+/// A row for each cell, with a column for each swept name and each formula under `show`.
+fn values(cells: &[CheckResult]) -> Vec<Vec<String>> {
+    let header = cells[0].cell.iter().chain(&cells[0].shown).map(|(name, _)| name.clone()).collect();
+    let row = |cell: &CheckResult| {
+        cell.cell.iter().chain(&cell.shown).map(|(_, value)| value.clone()).chain([label(cell)]).collect()
+    };
+    [header].into_iter().chain(cells.iter().map(row)).collect()
 }
 
 /// A row for each stretch of the last name that has one outcome.

@@ -65,16 +65,21 @@ pub(super) fn eval(checker: &Checker, spec: &Spec, formula: &str, digits: usize)
         |_| formula.value.clone(),
         |number| {
             let cell = grid.cell(number);
-            let (value, status) = match judge::evaluate(&spec.context(&formula, None, &cell), &formula, digits)? {
-                prover::Evaluation::Number(value) => (format!("{value:.digits$}"), Status::AsExpected),
-                prover::Evaluation::Truth(truth) => (truth.to_string(), Status::AsExpected),
-                prover::Evaluation::Undefined => ("undefined".into(), Status::Unexpected),
-                prover::Evaluation::Unknown(reason) => (format!("unknown: {reason}"), Status::Undecided),
-            };
+            let mut values = judge::evaluate(spec, None, &cell, std::slice::from_ref(&formula), digits)?;
+            let (value, status) = described(values.remove(0), digits);
             Ok(Evaluation { cell: cell.values(), value, status })
         },
     );
     evaluations.into_iter().collect()
+}
+
+pub(super) fn described(value: prover::Evaluation, digits: usize) -> (String, Status) {
+    match value {
+        prover::Evaluation::Number(value) => (format!("{value:.digits$}"), Status::AsExpected),
+        prover::Evaluation::Truth(truth) => (truth.to_string(), Status::AsExpected),
+        prover::Evaluation::Undefined => ("undefined".into(), Status::Unexpected),
+        prover::Evaluation::Unknown(reason) => (format!("unknown: {reason}"), Status::Undecided),
+    }
 }
 
 pub(super) fn explain(checker: &Checker, spec: &Spec) -> Result<Explanation, Failure> {
@@ -149,6 +154,9 @@ fn usage(object: &str, Quantity { name, arguments, .. }: &Quantity) -> String {
         [] => format!("{object}.{name}"),
         [Parameter::Index(_)] => format!("{object}.{name}[k]"),
         [Parameter::Index(_), ..] => format!("{object}.{name}[{}]", list(&["i", "j", "k"])),
+        [Parameter::Step(_)] => format!("{object}.{name}[t]"),
+        [Parameter::Step(_), ..] => format!("{object}.{name}(t, x1, ...)"),
+        _ if *name == "at" => format!("{object}(x1, ...)"),
         [Parameter::Real, ..] => format!("{object}.{name}({})", list(&["t", "u", "v"])),
     }
 }

@@ -41,6 +41,7 @@ impl Job<'_> {
         let mut result = CheckResult {
             title: spec.title.clone(),
             expected: self.expected()?,
+            shown: self.shown()?,
             reference: check.reference.clone(),
             note: check.note.clone(),
             tags: check.tags.clone(),
@@ -72,11 +73,18 @@ impl Job<'_> {
         Ok(certificate.map(|certificate| certificate.argument.shows))
     }
 
+    fn shown(&self) -> Result<Vec<(String, String)>, InputError> {
+        const DIGITS: usize = 4;
+        let values = evaluate(self.spec, Some(self.check), &self.cell, &self.check.show, DIGITS)?;
+        let texts = values.into_iter().map(|value| super::inspect::described(value, DIGITS).0);
+        Ok(self.check.show.iter().map(|formula| formula.value.clone()).zip(texts).collect())
+    }
+
     fn expected(&self) -> Result<Vec<Verdict>, InputError> {
         match &self.check.expect {
             Expectation::OneOf(verdicts) => Ok(verdicts.clone()),
             Expectation::ProvedIff(condition) => {
-                match evaluate(&self.spec.context(condition, Some(self.check), &self.cell), condition, 1)? {
+                match evaluate(self.spec, Some(self.check), &self.cell, std::slice::from_ref(condition), 1)?.remove(0) {
                     Evaluation::Truth(true) => Ok(vec![Verdict::Proved]),
                     Evaluation::Truth(false) => Ok(vec![Verdict::Refuted, Verdict::Undefined]),
                     Evaluation::Number(_) => {
@@ -236,13 +244,27 @@ pub(super) fn parse(located: &Located) -> Result<Problem, InputError> {
     Problem::parse(&located.statement, KINDS).map_err(|error| located.locate(error))
 }
 
-/// The value of a constant formula, read with the names of `context`.
-pub(super) fn evaluate(context: &Located, formula: &Text, digits: usize) -> Result<Evaluation, InputError> {
-    prover::evaluate(&parse(context)?, &formula.value, digits, &Search).map_err(|error| match error {
-        BadInput::Statement(error) => context.locate(error),
-        BadInput::Formula(error) | BadInput::Invariant(_, error) => formula.formula_error(error),
-        BadInput::Use(_, message) => formula.error(message),
-    })
+/// The values of some constant formulas, read with the names of a spec, of a cell and perhaps of a check.
+pub(super) fn evaluate(
+    spec: &Spec,
+    check: Option<&Check>,
+    cell: &Cell,
+    formulas: &[Text],
+    digits: usize,
+) -> Result<Vec<Evaluation>, InputError> {
+    if formulas.is_empty() {
+        return Ok(Vec::new());
+    }
+    let context = spec.context(formulas, check, cell);
+    let problem = parse(&context)?;
+    let value = |formula: &Text| {
+        prover::evaluate(&problem, &formula.value, digits, &Search).map_err(|error| match error {
+            BadInput::Statement(error) => context.locate(error),
+            BadInput::Formula(error) | BadInput::Invariant(_, error) => formula.formula_error(error),
+            BadInput::Use(_, message) => formula.error(message),
+        })
+    };
+    formulas.iter().map(value).collect()
 }
 
 /// The same bound for `check` and `verify`, so that whatever is written replays.

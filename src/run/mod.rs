@@ -4,6 +4,7 @@ mod files;
 mod inspect;
 mod judge;
 mod outcome;
+mod save;
 mod schedule;
 mod store;
 mod subjects;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
+pub use save::{SavedNetwork, SavedUnit};
 pub(crate) use {outcome::as_map, subjects::Subject};
 
 use crate::spec::{Claim, InputError, Spec};

@@ -116,6 +116,9 @@ pub struct CheckResult {
     pub method: Option<String>,
     /// The known theorems that it relies on.
     pub theorems: Vec<String>,
+    /// The formulas under `show`, with their values.
+    #[serde(serialize_with = "as_map")]
+    pub shown: Vec<(String, String)>,
     pub warnings: Vec<String>,
     /// Present if the verdict is `undecided` or `tested`.
     pub undecided: Option<Undecided>,
@@ -149,6 +152,7 @@ impl CheckResult {
             bracket: None,
             method: None,
             theorems: Vec::new(),
+            shown: Vec::new(),
             warnings: Vec::new(),
             undecided: None,
             sampling: None,

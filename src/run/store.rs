@@ -50,15 +50,7 @@ impl Slot {
 
     /// Replaces the file in one step, so that no reader and no crash meets half of it.
     pub fn write(&self, text: &str) -> Result<(), InputError> {
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        let write = || {
-            std::fs::create_dir_all(folder)?;
-            // The file is opened here so that it gets ordinary permissions, not those of a private one.
-            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(|error| InputError::io("write", &self.path, &error))
+        write_atomically(&self.path, text)
     }
 
     pub fn remove(&self) -> Result<(), InputError> {
@@ -67,6 +59,18 @@ impl Slot {
             _ => Ok(()),
         }
     }
+}
+
+pub(super) fn write_atomically(path: &Path, text: &str) -> Result<(), InputError> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let write = || {
+        std::fs::create_dir_all(folder)?;
+        // The file is opened here so that it gets ordinary permissions, not those of a private one.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| InputError::io("write", path, &error))
 }
 
 fn source_name(spec: &Path) -> String {

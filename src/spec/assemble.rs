@@ -64,19 +64,23 @@ impl Spec {
         Ok(located)
     }
 
-    /// A trivial statement without variables that holds what `formula` needs, also from the `let` entries of `check`.
-    pub(crate) fn context(&self, formula: &Text, check: Option<&Check>, cell: &Cell) -> Located {
+    /// A trivial statement without variables that holds what some formulas need, also from the `let` entries of
+    /// `check`. There is at least one formula.
+    pub(crate) fn context(&self, formulas: &[Text], check: Option<&Check>, cell: &Cell) -> Located {
         let mut mentions = Mentions::default();
-        mentions.add_text(&formula.value);
+        formulas.iter().for_each(|formula| mentions.add_text(&formula.value));
         let lets = check.map_or(&[][..], |check| &check.lets);
-        self.assemble(&Check::new(String::new(), formula.derived(TRIVIAL.into())), cell, lets, mentions)
+        self.assemble(&Check::new(String::new(), formulas[0].derived(TRIVIAL.into())), cell, lets, mentions)
     }
 
     /// For each shared definition and object that no check needs, a trivial statement that holds it, so that it is
     /// read all the same. The variables of all the checks are in scope.
     pub(crate) fn unused_parts(&self, cell: &Cell) -> Vec<Located> {
         let mut used = Mentions::default();
-        self.checks.iter().for_each(|check| self.mention(check, &[], &mut used));
+        for check in &self.checks {
+            check.show.iter().for_each(|formula| used.add_text(&formula.value));
+            self.mention(check, &[], &mut used);
+        }
         let lets = self.lets.iter().map(|entry| (&entry.definition.name.text, &entry.text));
         let objects = self.objects.iter().map(|object| (&object.name, &object.texts[0].1));
         let unused: BTreeMap<_, _> = lets.chain(objects).filter(|(name, _)| !used.contains(name)).collect();

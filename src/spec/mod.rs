@@ -74,6 +74,8 @@ pub(crate) struct Check {
     pub expect: Expectation,
     pub uses: Vec<Use>,
     pub invariants: Vec<Text>,
+    /// Constant formulas whose values are reported beside the verdict.
+    pub show: Vec<Text>,
     pub samples: Option<u64>,
     pub budget: Option<u64>,
     pub tolerance: Option<Rational>,
@@ -120,6 +122,7 @@ impl Check {
             expect: Expectation::OneOf(vec![Verdict::Proved]),
             uses: Vec::new(),
             invariants: Vec::new(),
+            show: Vec::new(),
             samples: None,
             budget: None,
             tolerance: None,

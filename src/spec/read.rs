@@ -9,9 +9,9 @@ use crate::kernel::{Field, LogBase, Place};
 
 const FILE_KEYS: [&str; 7] = ["title", "note", "log", "let", "sweep", "object", "check"];
 #[rustfmt::skip]
-const CHECK_KEYS: [&str; 15] = [
+const CHECK_KEYS: [&str; 16] = [
     "claim", "vars", "assume", "let", "sweep", "find", "expect", "use", "invariant", "budget", "tolerance", "samples",
-    "ref", "note", "tags",
+    "show", "ref", "note", "tags",
 ];
 
 pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
@@ -61,6 +61,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
             "expect" => check.expect = Expectation::read(&entry)?,
             "use" => check.uses = entry.each(|item| Use::read(item.formula()?, check_names))?,
             "invariant" => check.invariants = entry.each(Entry::formula)?,
+            "show" => check.show = entry.each(Entry::formula)?,
             "budget" => check.budget = Some(entry.count()?),
             "tolerance" => (check.tolerance, tolerance_key) = (Some(entry.positive_number()?), Some(entry.key)),
             "samples" => check.samples = Some(entry.count()?),
@@ -80,7 +81,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
             .error("`tolerance` is the width of a bracket, and this check has no `find`")
             .with_help("claims are exact: write any slack into the claim, as in `abs(a - b) <= 1e-6`"));
     }
-    check.invariants.iter().try_for_each(|text| text.parse(parse_formula).map(drop))?;
+    check.invariants.iter().chain(&check.show).try_for_each(|text| text.parse(parse_formula).map(drop))?;
     check.claim = claim.ok_or_else(|| {
         table
             .key

@@ -3,6 +3,7 @@
 mod bad_input;
 mod certificates;
 mod commands;
+mod descents;
 mod export;
 mod forgeries;
 mod layers;

@@ -110,6 +110,9 @@ impl Scope {
                 }
                 self.expand(index, arguments, &name.span)
             }
+            Some(Global::Object(_)) => {
+                self.exported(name, &Name { text: "at".into(), span: name.span.clone() }, &arguments, locals)
+            }
             Some(Global::Sequence(_)) => {
                 error(format!("`{text}` is a sequence"), &name.span, format!("write `{text}[k]`"))
             }
@@ -161,8 +164,12 @@ impl Scope {
             Arguments::None => Vec::new(),
             Arguments::Indices(arguments) | Arguments::Reals(arguments) => self.numbers(arguments, locals)?,
         };
+        self.exported(object, quantity, &arguments, locals)
+    }
+
+    fn exported(&self, object: &Name, quantity: &Name, arguments: &[Term], locals: &Locals) -> Elaborated {
         match (locals.get(&object.text), self.globals.get(&object.text)) {
-            (None, Some(Global::Object(Some(exports)))) => Ok(exports.quantity(quantity, &arguments)?),
+            (None, Some(Global::Object(Some(exports)))) => Ok(exports.quantity(quantity, arguments)?),
             (None, Some(Global::Object(None))) => {
                 let error = FormulaError::new(format!("the object `{}` depends on itself", object.text), &object.span);
                 Err(ScopeError { definition: None, error, waiting_for: Some(object.text.clone()) })

@@ -1,0 +1,51 @@
+//! Gathers the evidence for a descent's errors from the search for elliptic problems. Nothing here is trusted.
+
+use std::collections::BTreeMap;
+
+use super::Descent;
+use super::error::{Evidence, Ranges, restricted};
+use crate::formula::evaluate::Arithmetic;
+use crate::formula::{Meter, Term};
+use crate::kernel::Rejection;
+use crate::number::Interval;
+use crate::objects::search::Search;
+use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
+
+pub fn evidence(
+    descent: &Descent,
+    parameters: &[(Term, Interval)],
+    requests: &[Request],
+    level: u32,
+    meter: &Meter,
+) -> Result<serde_json::Value, NoEvidenceFound> {
+    let unsupported = |rejection: Rejection| NoEvidenceFound::Unsupported(rejection.to_string());
+    if let Some(Request { quantity, .. }) = requests.iter().find(|request| request.quantity != "error") {
+        return Err(NoEvidenceFound::Unsupported(format!("the network is too large for `{quantity}`")));
+    }
+    let (constants, mut sources) = (descent.constants().map_err(unsupported)?, BTreeMap::new());
+    for source in &descent.sources {
+        let own = constants.iter().filter(|constant| constant.source.name == source.name).map(|constant| {
+            let arguments = constant.arguments.iter().map(|index| Interval::from_value(index, &())).collect();
+            Request { quantity: constant.name.clone(), arguments }
+        });
+        let own: Vec<Request> = own.collect();
+        if !own.is_empty() && !sources.contains_key(&source.name) {
+            let found = Search.evidence(source, &restricted(parameters, source), &own, level, meter)?;
+            sources.insert(source.name.clone(), found);
+        }
+    }
+    let (problem, norm) = (&descent.sources[0], Request { quantity: "u_l2".into(), arguments: Vec::new() });
+    let mut solution = Search.evidence(problem, &restricted(parameters, problem), &[norm], level, meter)?;
+    // Only the approximate solution is needed, not its norm.
+    solution.as_object_mut().and_then(|evidence| evidence.remove("claims"));
+
+    let is_read = |t: &usize| requests.iter().any(|request| request.arguments[0].contains(*t as f64));
+    let steps = (0..=descent.steps()).filter(is_read);
+    let ranges = Ranges::new(descent, parameters, &sources, meter).map_err(unsupported)?;
+    let errors = ranges.errors(&solution, steps.clone(), meter).map_err(unsupported)?;
+    // Twice the width leaves room for another machine's rounding.
+    let claim = |error: Interval| ((error.lo() - error.width() / 2.0).max(0.0), error.hi() + error.width() / 2.0);
+    let errors = steps.zip(errors.into_iter().map(claim)).filter(|(_, (_, hi))| hi.is_finite()).collect();
+    let evidence = serde_json::to_value(Evidence { sources, solution, errors });
+    evidence.map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
+}

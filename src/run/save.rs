@@ -1,0 +1,132 @@
+//! `save`: the network of a descent as JSON, with its weights rounded to doubles.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Checker, Failure, judge};
+use crate::formula::evaluate::{Arithmetic, Evaluator, Tape, Value};
+use crate::formula::{Op, Term};
+use crate::kernel::Problem;
+use crate::kernel::object::Findings;
+use crate::number::Enclosure;
+use crate::objects::{Descent, Form, Search};
+use crate::prover::{self, Evaluation};
+use crate::spec::{InputError, Spec, suggestion};
+
+const FORMAT: u32 = 1;
+const BITS: u32 = 128;
+
+/// A network in which each unit may read any value before it. The inputs are values 0, 1, ..., and the units follow.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SavedNetwork {
+    pub format: u32,
+    pub inputs: usize,
+    pub params: usize,
+    pub depth: usize,
+    /// The distinct activations, as formulas in `y`.
+    pub activations: Vec<String>,
+    /// The last is the output.
+    pub units: Vec<SavedUnit>,
+}
+
+/// `activation(bias + sum(weights[k]*value[reads[k]]))`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SavedUnit {
+    /// A place in the network's `activations`.
+    pub activation: usize,
+    pub reads: Vec<usize>,
+    pub weights: Vec<f64>,
+    pub bias: f64,
+}
+
+impl Checker {
+    /// The network of a `descent` object after a step, or after its last.
+    pub fn network(&self, spec: impl AsRef<Path>, object: &str, step: Option<usize>) -> Result<SavedNetwork, Failure> {
+        let path = spec.as_ref();
+        self.in_pool(|| Ok(network(&Spec::load(path)?, object, step)?))
+    }
+}
+
+impl SavedNetwork {
+    /// Writes it as JSON, replacing the file atomically.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Failure> {
+        let text = serde_json::to_string(self).expect("a network holds only strings, numbers and lists");
+        Ok(super::store::write_atomically(path.as_ref(), &(text + "\n"))?)
+    }
+}
+
+fn network(spec: &Spec, object: &str, step: Option<usize>) -> Result<SavedNetwork, InputError> {
+    let grid = spec.grid(None)?;
+    if grid.cell_count() > 1 {
+        return Err(InputError::new("the spec has a `sweep`, so it defines many networks").with_help("keep one cell"));
+    }
+    let holders: Vec<_> = spec.objects(&grid.cell(0)).collect();
+    let Some((_, holder)) = holders.iter().find(|(name, _)| *name == object) else {
+        let help = suggestion(object, holders.iter().map(|(name, _)| *name));
+        return Err(InputError::new(format!("there is no object called `{object}`")).with_help(help));
+    };
+    let problem = judge::parse(holder)?;
+    let instance = &problem.objects()[object];
+    let any: &dyn Any = &*instance.object;
+    let Some(descent) = any.downcast_ref::<Descent>().filter(|_| holder.statement.vars.is_empty()) else {
+        return Err(InputError::new(format!("`{object}` is not a `descent` with fixed weights")));
+    };
+    let step = step.unwrap_or(descent.steps());
+    if step > descent.steps() {
+        return Err(InputError::new(format!("`{object}` has only {} steps", descent.steps())));
+    }
+
+    let (network, y) = (descent.network(step), Term::variable("y", false));
+    let output = (y.to_string(), &network.outputs[0]);
+    let mut formulas = rustc_hash::FxHashMap::default();
+    let units = network.units.iter().map(|(activation, form)| {
+        (formulas.entry(activation).or_insert_with(|| activation.at(&y).to_string()).clone(), form)
+    });
+    let units: Vec<(String, &Form)> = units.chain([output]).collect();
+    let terms = units.iter().flat_map(|(_, form)| form.weights.values().chain([&form.bias]));
+    let doubles = doubles(&problem, terms)?;
+    let mut activations: Vec<String> = units.iter().map(|(formula, _)| formula.clone()).collect();
+    activations.sort_unstable();
+    activations.dedup();
+    let unit = |(formula, form): &(String, &Form)| SavedUnit {
+        activation: activations.partition_point(|known| known < formula),
+        reads: form.weights.keys().copied().collect(),
+        weights: form.weights.values().map(|weight| doubles[weight]).collect(),
+        bias: doubles[&form.bias],
+    };
+    let (units, params, depth) = (units.iter().map(unit).collect(), network.parameters(), network.depth());
+    Ok(SavedNetwork { format: FORMAT, inputs: network.inputs, params, depth, activations, units })
+}
+
+/// A double near each of some constant terms.
+fn doubles<'a>(
+    problem: &Problem,
+    terms: impl Iterator<Item = &'a Term>,
+) -> Result<BTreeMap<&'a Term, f64>, InputError> {
+    const DIGITS: usize = 16;
+    let terms: Vec<&Term> = std::collections::BTreeSet::from_iter(terms).into_iter().collect();
+    let no_value = |term: &Term| InputError::new(format!("the weight `{term}` was not shown to have a finite value"));
+    let quantities = Term::subterms_of(terms.iter().copied()).into_iter();
+    let (mut pairs, mut inputs) = (Vec::new(), Vec::new());
+    for quantity in quantities.filter(|term| matches!(term.op(), Op::Quantity { .. })) {
+        let Ok(Evaluation::Number(value)) = prover::evaluate(problem, &quantity.to_string(), DIGITS, &Search) else {
+            return Err(no_value(quantity));
+        };
+        pairs.push((quantity.clone(), Term::fresh(false)));
+        inputs.push(Value::Enclosed(value.interval().middle()));
+    }
+    let outputs: Vec<Term> = terms.iter().map(|term| term.replace(&pairs)).collect();
+    let (variables, environment) = (Vec::from_iter(pairs.into_iter().map(|(_, x)| x)), Findings::default());
+    let mut evaluator = Evaluator::<Value>::new(Tape::compile(&outputs, &variables), BITS, &environment);
+    evaluator.run(&inputs, &judge::replay_meter(None)).map_err(|error| InputError::new(error.to_string()))?;
+    let double = |(index, term): (usize, &'a Term)| {
+        let (lo, hi) = evaluator.output(index).clone().total().ok_or_else(|| no_value(term))?.bounds();
+        Some((term, lo.midpoint(hi))).filter(|(_, middle)| middle.is_finite()).ok_or_else(|| no_value(term))
+    };
+    terms.into_iter().enumerate().map(double).collect()
+}
