@@ -170,6 +170,8 @@ fn what_cannot_be_built_is_refused() {
     run(descent("dim = 1\nf = 1", "steps = 1")).exits(2).complains("`step` needs a formula");
     run(descent("dim = 1\nf = 1", "steps = 0")).exits(2).complains("integers from 0 to 0");
     run(descent("dim = 3\na = '2 + sin(x1*x2*x3)'\nf = 'x1'", "step = 1\nsteps = 50")).exits(2).complains("too large");
+    let constant = Project::new(&descent("dim = 1\nf = 1", "step = 1\nsteps = 1"));
+    constant.run("eval spec.toml D(1/0)").exits(1).prints("undefined");
     let ragged = "[object.N]\nkind = 'network'\nactivation = 'tanh'\nweights = [[[1], [2]], [[1]]]\n";
     run(ragged.to_owned() + &descent("dim = 1\nf = 'N(x1)'", "step = 1\nsteps = 1")).exits(2).complains("a list of 2");
 }

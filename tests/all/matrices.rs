@@ -174,7 +174,9 @@ fn altered_evidence_is_rejected() {
         let skewed = json!([["2", "5", "1"], ["1", "2", "1"], ["1", "1", "2"]]);
         verify(&skewed, "0 == 0", bits, json!([{"eig": 3}, "-99", "99"])).exits(4).complains("not symmetric");
     }
-    verify(&a, "0 == 0", 1 << 30, json!(["det", "3", "5"])).exits(4);
+    for bits in [0, 1 << 30] {
+        verify(&a, "0 == 0", bits, json!(["det", "3", "5"])).exits(4);
+    }
 }
 
 fn npy(header: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {

@@ -89,6 +89,8 @@ impl Network {
         for (activation, form) in &self.units {
             values.push(activation.at(&form.at(|id| values[id].clone())));
         }
-        self.outputs[0].at(|id| values[id].clone())
+        // The network may not read every input.
+        Term::all(point.iter().map(Term::defined))
+            .choose(&self.outputs[0].at(|id| values[id].clone()), &Term::undefined())
     }
 }

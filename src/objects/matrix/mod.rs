@@ -78,6 +78,7 @@ impl Object for FormulaMatrix {
     ) -> Result<Checked, Rejection> {
         let evidence = Evidence::deserialize(evidence)
             .map_err(|error| Rejection::new(format!("the evidence of a matrix is malformed: {error}")))?;
+        require(evidence.bits >= f64::MANTISSA_DIGITS, "the precision is below that of doubles")?;
         let values = match evidence.bits {
             f64::MANTISSA_DIGITS => confirmed(&Enclosed::<Interval>::new(self, parameters, (), meter)?, &evidence),
             bits => confirmed(&Enclosed::<BigInterval>::new(self, parameters, bits, meter)?, &evidence),
