@@ -10,5 +10,6 @@ mod panels;
 pub mod piecewise;
 pub mod series;
 pub mod taylor;
+pub mod trigonometric;
 
 pub use model_arithmetic::ModelSetting;

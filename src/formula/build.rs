@@ -145,6 +145,19 @@ impl Term {
         Term::intern(Op::Quantity { object: object.into(), name: name.into() }, args)
     }
 
+    /// An operator applied to a function of an object's coordinates. It is a quantity of no object, so nothing encloses
+    /// it: only the kind that allows it gives it a meaning.
+    pub fn operator(name: &str, args: Vec<Term>) -> Term {
+        Term::quantity("", name, args)
+    }
+
+    pub fn as_operator(&self) -> Option<(&str, &[Term])> {
+        match self.op() {
+            Op::Quantity { object, name } if object.is_empty() => Some((name, self.args())),
+            _ => None,
+        }
+    }
+
     pub fn unary(&self, function: Unary) -> Term {
         Term::apply(Op::Unary(function), vec![self.clone()])
     }

@@ -144,6 +144,7 @@ impl Printer {
             (Op::Element(system, member), [index, ..]) => {
                 self.call(&system.members[*member].name, ["[", "]"], std::slice::from_ref(index));
             }
+            _ if let Some((name, args)) = term.as_operator() => self.call(name, ["(", ")"], args),
             (Op::Quantity { object, name }, args) => self.call(&format!("{object}.{name}"), ["[", "]"], args),
             (op, args) => self.call(&plain_name(op), ["(", ")"], args),
         }

@@ -112,8 +112,9 @@ pub fn coordinates(dimension: usize) -> Vec<Term> {
     (1..=dimension).map(|axis| Term::variable(&format!("x[{axis}]"), false)).collect()
 }
 
+/// Whether an object has brought the variable in, for a coordinate or for the value of a function.
 pub(super) fn is_coordinate(variable: &Term) -> bool {
-    matches!(variable.op(), Op::Variable { name, .. } if name.starts_with("x["))
+    matches!(variable.op(), Op::Variable { name, .. } if name.ends_with(']'))
 }
 
 impl Reader<'_> {

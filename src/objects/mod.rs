@@ -1,15 +1,27 @@
 //! The kinds of object that a statement may define. The registry is closed: a kind from outside could mint verdicts.
 
+mod barron_network;
 mod descent;
 mod elliptic;
+mod fourier;
 mod matrix;
 mod network;
 mod search;
+mod variational;
 
 pub(crate) use descent::{Descent, Form};
 pub(crate) use search::Search;
 
 use crate::kernel::Kind;
 
-pub(crate) const KINDS: &[Kind] =
-    &[elliptic::KIND, elliptic::FUNCTION, elliptic::PERTURBATION, matrix::KIND, network::KIND, descent::KIND];
+pub(crate) const KINDS: &[Kind] = &[
+    elliptic::KIND,
+    elliptic::FUNCTION,
+    elliptic::PERTURBATION,
+    matrix::KIND,
+    network::KIND,
+    descent::KIND,
+    fourier::KIND,
+    variational::KIND,
+    barron_network::KIND,
+];

@@ -2,9 +2,12 @@
 
 use std::any::Any;
 
+use super::barron_network::{self, BarronNetwork};
 use super::descent::{self, Descent};
 use super::elliptic::{self, Elliptic, Function, Perturbation};
+use super::fourier::{self, Fourier};
 use super::matrix::{self, FormulaMatrix};
+use super::variational::{self, Variational};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
 use crate::number::Interval;
@@ -36,6 +39,15 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<Descent>() {
             return descent::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Fourier>() {
+            return fourier::search::evidence(object, parameters, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Variational>() {
+            return variational::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<BarronNetwork>() {
+            return barron_network::search::evidence(object, parameters, level, meter);
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
     }

@@ -126,7 +126,7 @@ impl Scope {
     fn conditional(&mut self, condition: &Syntax, then: &Syntax, otherwise: &Syntax, locals: &Locals) -> Elaborated {
         let condition = self.condition(condition, locals)?;
         // A constant condition may guard a coordinate that does not exist.
-        if !locals.coordinates.is_empty() && matches!(condition.op(), crate::formula::Op::Truth(_)) {
+        if !locals.coordinates().is_empty() && matches!(condition.op(), crate::formula::Op::Truth(_)) {
             return self.term(if condition == Term::truth(true) { then } else { otherwise }, locals);
         }
         let then = self.term(then, locals)?;
@@ -149,7 +149,7 @@ impl Scope {
         };
         if let (Some(first), Some(last), true) =
             (lower.as_small_integer(), upper.as_small_integer(), fold.is_discrete())
-            && !locals.coordinates.is_empty()
+            && !locals.coordinates().is_empty()
             && last.saturating_sub(first) < MAX_COORDINATE_SUM
         {
             let terms = (first..=last).map(|index| self.number(body, &locals.with(name, Term::number(index))));
@@ -164,8 +164,12 @@ impl Scope {
         // The derivative is taken in a real variable, and then evaluated at what the name stands for.
         let real = Term::fresh(false);
         let (function, point) = match (locals.get(&name.text), self.value(&name.text).cloned()) {
-            (Some(coordinate), _) if locals.coordinates.contains(coordinate) => {
-                (self.number(body, locals)?.substitute(coordinate, &real), coordinate.clone())
+            (Some(coordinate), _) if locals.coordinates().contains(coordinate) => {
+                let function = self.number(body, locals)?;
+                if function.subterms().iter().any(|part| part.as_operator().is_some()) {
+                    return Ok(Term::operator("diff", vec![function, coordinate.clone()]));
+                }
+                (function.substitute(coordinate, &real), coordinate.clone())
             }
             (Some(point), _) => (self.number(body, &locals.with(&name.text, real.clone()))?, point.clone()),
             (_, Some(variable)) if variable.is_variable() && !variable.is_integer() => {

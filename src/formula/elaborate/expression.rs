@@ -119,6 +119,12 @@ impl Scope {
             _ if global.is_some() || locals.get(text).is_some() || text == "pi" || text == "e" => {
                 error(format!("`{text}` is not a function"), &name.span, format!("for a product, write `{text}*(...)`"))
             }
+            _ if let Some(&(_, count)) = locals.operators.iter().find(|(known, _)| *known == text) => {
+                if count != arguments.len() {
+                    return builtins::wrong_count(name, count, arguments.len());
+                }
+                Ok(Term::operator(text, arguments))
+            }
             _ => match builtins::function(name, &arguments, self.log_base.as_ref())? {
                 Some(term) => Ok(term),
                 None => self.unknown_name(name, locals),
@@ -141,14 +147,14 @@ impl Scope {
             return error(format!("`{text}` takes one index"), &whole.span, format!("write `{text}[k]`"));
         };
         let position = self.number(index, locals)?;
-        if text == "x" && !locals.coordinates.is_empty() {
+        if let entries @ [_, ..] = locals.vector(text) {
             let axis = position.as_small_integer().and_then(|axis| usize::try_from(axis).ok()?.checked_sub(1));
-            return match axis.and_then(|axis| locals.coordinates.get(axis)) {
+            return match axis.and_then(|axis| entries.get(axis)) {
                 Some(coordinate) => Ok(coordinate.clone()),
                 None => error(
-                    format!("there is no coordinate `x[{position}]`"),
+                    format!("there is no coordinate `{text}[{position}]`"),
                     &index.span,
-                    format!("indices run from 1 to {}", locals.coordinates.len()),
+                    format!("indices run from 1 to {}", entries.len()),
                 ),
             };
         }

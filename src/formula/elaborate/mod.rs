@@ -46,15 +46,35 @@ pub trait Exports: Send + Sync {
 #[derive(Clone, Default)]
 pub struct Locals {
     values: Vec<(String, Term)>,
-    /// What `x[1]`, `x[2]`, ... mean.
-    coordinates: Vec<Term>,
+    /// What `x[1]`, `x[2]`, ... mean, and other such names.
+    vectors: Vec<(&'static str, Vec<Term>)>,
+    /// The operators on functions of the coordinates, with their numbers of arguments.
+    operators: &'static [(&'static str, usize)],
 }
 
 impl Locals {
     /// `x1`, `x2`, ... and `x[i]` stand for the given terms.
     pub fn with_coordinates(coordinates: &[Term]) -> Locals {
-        let values = coordinates.iter().enumerate().map(|(axis, term)| (format!("x{}", axis + 1), term.clone()));
-        Locals { values: values.collect(), coordinates: coordinates.to_vec() }
+        Locals::default().with_vector("x", coordinates)
+    }
+
+    pub fn with_vector(mut self, name: &'static str, entries: &[Term]) -> Locals {
+        self.values.extend(entries.iter().zip(1..).map(|(entry, axis)| (format!("{name}{axis}"), entry.clone())));
+        self.vectors.push((name, entries.to_vec()));
+        self
+    }
+
+    /// A call of one of these becomes `Term::operator`, and so does `diff` of such a call.
+    pub fn with_operators(self, operators: &'static [(&'static str, usize)]) -> Locals {
+        Locals { operators, ..self }
+    }
+
+    fn vector(&self, name: &str) -> &[Term] {
+        self.vectors.iter().find(|(known, _)| *known == name).map_or(&[], |(_, entries)| entries)
+    }
+
+    fn coordinates(&self) -> &[Term] {
+        self.vector("x")
     }
 
     pub fn with(&self, name: &str, value: Term) -> Locals {
@@ -244,7 +264,7 @@ impl Scope {
                 return error(format!("the parameter `{}` is listed twice", name.text), &name.span, "rename one");
             }
             let values = names.iter().map(|name| name.text.clone()).zip(key.1.iter().cloned()).collect();
-            scope.term(&definition.body, &Locals { values, coordinates: Vec::new() })
+            scope.term(&definition.body, &Locals { values, ..Locals::default() })
         })?;
         let elements: Vec<Term> = key.1.iter().filter(|value| self.reads_pending_element(value)).cloned().collect();
         let term = strictly(reading(body, &elements), &key.1);

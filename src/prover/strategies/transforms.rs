@@ -6,8 +6,22 @@ use crate::kernel::{Increasing, Proof, Rule};
 use crate::number::{Binary, Rational, Signs, Unary};
 use crate::prover::symbolic::{by_powers, grouped, signed_parts};
 
+/// The square of a logarithm is harder than the logarithm, so derivatives get their turn first.
+pub fn square_unless_logarithmic(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    (!is_logarithmic(task, meter)).then(|| square(task, meter))?
+}
+
+pub fn square_if_logarithmic(task: &mut Task, meter: &Meter) -> Option<Proof> {
+    is_logarithmic(task, meter).then(|| square(task, meter))?
+}
+
+fn is_logarithmic(task: &Task, meter: &Meter) -> bool {
+    let is_logarithm = |atom: &Term| *atom.op() == Op::Unary(Unary::Ln) && !atom.is_constant();
+    task.gap(meter).is_some_and(|gap| gap.numerator.atoms().iter().any(is_logarithm))
+}
+
 /// With `gap = a*root + b`, where the two parts have opposite signs, compares their powers.
-pub fn square(task: &mut Task, meter: &Meter) -> Option<Proof> {
+fn square(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let gap = task.gap(meter)?;
     // An irrational constant is worth removing only from a polynomial, whose proof would need its relation.
     let (constants, varying): (Vec<Term>, Vec<Term>) = gap.numerator.atoms().into_iter().partition(Term::is_constant);

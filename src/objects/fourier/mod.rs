@@ -1,0 +1,220 @@
+//! The `fourier` kind: a trigonometric polynomial on the unit cube. Its evidence is only a precision.
+
+mod memo;
+pub(super) mod search;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::memo::Memo;
+use crate::analysis::trigonometric::{Basis, Expansion, OPERATORS, Obstacle, Trigonometric};
+use crate::formula::elaborate::Locals;
+use crate::formula::evaluate::{Arithmetic, Value};
+use crate::formula::{Meter, Term};
+use crate::kernel::object::{Checked, Facts, Object, Parameter, Quantity, Reader, coordinates};
+use crate::kernel::{Field, Kind, Place, Rejection, StatementError};
+use crate::number::Interval;
+
+pub(super) const KIND: Kind =
+    Kind { name: "fourier", keys: &["dim", "g", "basis"], build: |reader| Ok(Arc::new(Fourier::read(reader)?)) };
+
+const MAX_DIMENSION: usize = 1000;
+/// A larger polynomial is not evaluated at points.
+const MAX_EVALUATED_MODES: usize = 10_000;
+
+pub type Parameters = [(Term, Interval)];
+
+/// Doubles, or the bits of a working precision at which rationals stay exact.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Precision(u32);
+
+impl Precision {
+    pub const DOUBLES: Precision = Precision(f64::MANTISSA_DIGITS);
+
+    /// `None` for doubles.
+    pub fn bits(self) -> Option<u32> {
+        (self != Self::DOUBLES).then_some(self.0)
+    }
+}
+
+impl TryFrom<u32> for Precision {
+    type Error = &'static str;
+
+    fn try_from(bits: u32) -> Result<Self, Self::Error> {
+        (Self::DOUBLES.0..=4096).contains(&bits).then_some(Precision(bits)).ok_or("the precision is out of range")
+    }
+}
+
+impl From<Precision> for u32 {
+    fn from(precision: Precision) -> u32 {
+        precision.0
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    pub bits: Precision,
+}
+
+pub fn read_evidence<E: DeserializeOwned>(evidence: &serde_json::Value) -> Result<E, Rejection> {
+    E::deserialize(evidence).map_err(|error| Rejection::new(format!("an object's evidence is malformed: {error}")))
+}
+
+impl From<Obstacle> for Rejection {
+    fn from(obstacle: Obstacle) -> Self {
+        if matches!(obstacle, Obstacle::Exhausted(_)) {
+            Rejection::Exhausted
+        } else {
+            Rejection::new(obstacle.to_string())
+        }
+    }
+}
+
+/// The coordinates that `dim` calls for.
+pub fn read_coordinates(reader: &mut Reader) -> Result<Vec<Term>, StatementError> {
+    match reader.formula("dim", &[], &Locals::default())?.as_small_integer().map(usize::try_from) {
+        Some(Ok(dimension @ 1..=MAX_DIMENSION)) => Ok(coordinates(dimension)),
+        _ => {
+            Err(StatementError::new(reader.place("dim", &[]), format!("`dim` is an integer from 1 to {MAX_DIMENSION}")))
+        }
+    }
+}
+
+/// A function on the cube, as a key gives it.
+#[derive(Clone)]
+pub struct Function {
+    pub coordinates: Vec<Term>,
+    pub basis: Basis,
+    pub formula: Term,
+    pub place: Place,
+}
+
+impl Function {
+    pub fn read(reader: &mut Reader, key: &str, coordinates: &[Term], basis: Basis) -> Result<Self, StatementError> {
+        let formula = reader.formula(key, &[], &Locals::with_coordinates(coordinates).with_operators(OPERATORS))?;
+        Ok(Function { coordinates: coordinates.to_vec(), basis, formula, place: reader.place(key, &[]) })
+    }
+
+    /// It has period 1 or is a sine polynomial, so its averages over a period are its integrals over the cube.
+    pub fn expanded<T: Arithmetic>(
+        &self,
+        parameters: &Parameters,
+        setting: &T::Setting,
+        meter: &Meter,
+    ) -> Result<Trigonometric<T>, Obstacle> {
+        let series = Expansion::new(self.basis, &self.coordinates, parameters, setting, meter).of(&self.formula)?;
+        if self.basis == Basis::Products && !series.is_sine_polynomial(self.coordinates.len()) {
+            let form = "a combination of products that have a sine along every axis, such as sin(pi*x1)*sin(2*pi*x2)";
+            return Err(Obstacle::Unsuitable(format!("`{}` is not {form}", self.formula)));
+        }
+        Ok(series)
+    }
+}
+
+pub struct Fourier {
+    pub(super) function: Function,
+    spectrum: Memo<Precision, Spectrum>,
+}
+
+type Norm<T> = (&'static str, fn(&Trigonometric<T>) -> T, &'static str);
+
+fn norms<T: Arithmetic>() -> [Norm<T>; 8] {
+    [
+        ("barron", Trigonometric::barron, "the sum of (1 + |w|)*|c(w)| over all frequencies w"),
+        ("barron_orthant", Trigonometric::barron_orthant, "the same sum over the frequencies with no negative entry"),
+        ("coefficient_sum", Trigonometric::coefficient_sum, "the sum of |c(w)|, which bounds the function"),
+        ("first_moment", Trigonometric::first_moment, "the sum of (|w1| + ... + |wd|)*|c(w)|"),
+        ("l2", Trigonometric::l2, "the L2 norm on the unit cube"),
+        ("h1", Trigonometric::h1, "the L2 norm of the gradient"),
+        ("band", Trigonometric::band, "the largest entry of any frequency, in absolute value"),
+        ("modes", Trigonometric::modes, "the number of sines and cosines, or of products of sines"),
+    ]
+}
+
+impl Fourier {
+    fn read(reader: &mut Reader) -> Result<Fourier, StatementError> {
+        let basis = match reader.field("basis", &[]) {
+            None => Basis::Waves,
+            Some(Field::Text(name)) if name == "periodic" => Basis::Waves,
+            Some(Field::Text(name)) if name == "sine" => Basis::Products,
+            _ => return Err(StatementError::new(reader.place("basis", &[]), "`basis` is \"periodic\" or \"sine\"")),
+        };
+        let coordinates = read_coordinates(reader)?;
+        Ok(Fourier { function: Function::read(reader, "g", &coordinates, basis)?, spectrum: Memo::default() })
+    }
+
+    fn spectrum(
+        &self,
+        parameters: &Parameters,
+        precision: Precision,
+        meter: &Meter,
+    ) -> Result<Arc<Spectrum>, Obstacle> {
+        self.spectrum.get(parameters, precision, || match precision.bits() {
+            None => Spectrum::of(self.function.expanded::<Interval>(parameters, &(), meter)?, meter),
+            Some(bits) => Spectrum::of(self.function.expanded::<Value>(parameters, &bits, meter)?, meter),
+        })
+    }
+}
+
+impl Object for Fourier {
+    fn quantities(&self) -> Vec<Quantity> {
+        let norms =
+            norms::<Interval>().map(|(name, _, description)| Quantity { name, arguments: Vec::new(), description });
+        let arguments = vec![Parameter::Real; self.function.coordinates.len()];
+        let at =
+            Quantity { name: "at", arguments, description: "the value at a point; calling the object gives it too" };
+        norms.into_iter().chain([at]).collect()
+    }
+
+    fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
+        let Function { coordinates, formula, .. } = &self.function;
+        // An operator acts on a function of the coordinates, and means nothing once they are replaced.
+        let is_pointwise = || formula.subterms().iter().all(|part| part.as_operator().is_none());
+        let pairs = || coordinates.iter().cloned().zip(arguments.iter().cloned()).collect::<Vec<_>>();
+        (quantity == "at" && (arguments == coordinates || is_pointwise())).then(|| formula.replace(&pairs()))
+    }
+
+    fn check(
+        &self,
+        parameters: &Parameters,
+        evidence: &serde_json::Value,
+        meter: &Meter,
+    ) -> Result<Checked, Rejection> {
+        let facts = self.spectrum(parameters, read_evidence::<Evidence>(evidence)?.bits, meter)?;
+        Ok(Checked { facts, obligations: Vec::new(), theorems: vec!["Parseval's identity"] })
+    }
+}
+
+type Evaluate = Box<dyn Fn(&[Value]) -> Value + Send + Sync>;
+
+/// Enclosed quantities without arguments, and `at`.
+pub struct Spectrum {
+    pub values: BTreeMap<&'static str, Value>,
+    pub at: Option<Evaluate>,
+}
+
+impl Spectrum {
+    fn of<T: Arithmetic + 'static>(series: Trigonometric<T>, meter: &Meter) -> Result<Spectrum, Obstacle> {
+        let mut values = BTreeMap::new();
+        for (name, norm, _) in norms() {
+            series.charge(meter)?;
+            values.insert(name, norm(&series).to_value());
+        }
+        let is_small = series.size() <= MAX_EVALUATED_MODES;
+        let at = move |point: &[Value]| {
+            series.at(&point.iter().map(|x| T::from_value(x, series.setting())).collect::<Vec<_>>()).to_value()
+        };
+        Ok(Spectrum { values, at: is_small.then(|| Box::new(at) as Evaluate) })
+    }
+}
+
+impl Facts for Spectrum {
+    fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
+        if quantity == "at" { self.at.as_ref().map(|at| at(arguments)) } else { self.values.get(quantity).cloned() }
+    }
+}
