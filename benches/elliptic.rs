@@ -63,7 +63,7 @@ fn spec(folder: &Path, name: &str, keys: &str, claim: &str) -> PathBuf {
     path
 }
 
-/// Encloses the first six eigenvalues, at the first level that gives their sum to nine digits.
+/// Encloses the first six eigenvalues, refining until their sum has nine digits.
 fn enclose(spec: &Path) -> String {
     checker().eval(spec, SUM, 12).unwrap_or_else(|_| panic!("the spec is valid")).remove(0).value
 }

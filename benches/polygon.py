@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
 ROUNDS = 7
-# Betcke and Trefethen, Reviving the method of particular solutions, 2005.
+# The published eigenvalues of the L-shape.
 VALUES = [9.639724, 15.197252, 19.739209, 29.521481, 31.912636, 41.474510]
 CLAIM = " and ".join(f"abs(L.eig[{k}]/{value} - 1) < 0.002" for k, value in enumerate(VALUES, 1))
 SPEC = f"""[object.L]

@@ -31,7 +31,7 @@ fn rank(x: f64) -> i64 {
 
 /// Encloses the least eigenvalue of every symmetric member. Jacobi's rotations make the midpoint matrix nearly
 /// diagonal, and Gershgorin's discs do the rest. Unlike a library's solver, this gives the same result everywhere.
-fn least_eigenvalue(size: usize, entries: Vec<Interval>) -> Interval {
+pub fn least_eigenvalue(size: usize, entries: Vec<Interval>) -> Interval {
     const SWEEPS: usize = 8;
     if let [only] = entries[..] {
         return only;

@@ -12,13 +12,13 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 pub use self::approximation::Accuracy;
-pub use self::extremes::smaller;
+pub use self::extremes::{least_eigenvalue, smaller};
 pub use self::means::{Ball, Moments, root};
 use crate::analysis::ModelSetting;
 use crate::analysis::taylor::TaylorModel;
 use crate::formula::evaluate::{Environment, Evaluator, Tape};
 use crate::formula::{Exhausted, Meter, Term};
-use crate::number::Interval;
+use crate::number::{Enclosure, Interval};
 
 /// Why there is no result. A place gives the coordinates along some of the axes.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,9 @@ impl From<Exhausted> for Trouble {
         Trouble::Exhausted
     }
 }
+
+/// A constant term, and a slope along each axis.
+pub type Affine = (Interval, Vec<Interval>);
 
 #[derive(Clone)]
 pub struct Cube<'a> {
@@ -92,6 +95,26 @@ impl<'a> Cube<'a> {
             evaluator.run(&inputs, meter)?;
             let bounded = |index| evaluator.output(index).total().filter(|value| value.magnitude().is_finite());
             Ok((0..count).map(bounded).collect())
+        }
+    }
+
+    /// On each region, gives exact slopes along the axes and the values of the term less that linear function. `None`
+    /// unless the term is bounded there.
+    pub fn linearisation(&self, term: &Term) -> impl FnMut(&[Interval]) -> Result<Option<Affine>, Exhausted> {
+        let setting = ModelSetting::new(self.dimension(), 1, ()).expect("a layout of order 1 is small");
+        let tape = self.tape(std::slice::from_ref(term), &Vec::from_iter(0..self.dimension()));
+        let mut evaluator = Evaluator::new(tape, setting.clone(), self.environment);
+        move |region| {
+            self.meter.charge(400)?;
+            let coordinates: Vec<_> =
+                (0..).zip(region).map(|(axis, side)| TaylorModel::variable(&setting.layout, axis, side)).collect();
+            self.run_models(&mut evaluator, coordinates.clone())?;
+            let Some(model) = evaluator.output(0).clone().total() else { return Ok(None) };
+            let slopes: Vec<_> =
+                (0..).zip(&coordinates).map(|(axis, x)| (model.slope(axis) / x.slope(axis)).middle()).collect();
+            let rest =
+                coordinates.iter().zip(&slopes).fold(model, |rest, (x, slope)| rest.sub(&x.scale(slope))).range();
+            Ok(rest.magnitude().is_finite().then_some((rest, slopes)))
         }
     }
 

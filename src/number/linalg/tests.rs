@@ -34,6 +34,20 @@ fn products_contain_those_of_members() {
 }
 
 #[test]
+fn an_unbounded_or_overflowing_product_proves_nothing() {
+    let single = |x: Interval| Matrix::from_entries(1, 1, vec![x]);
+    for x in [
+        Interval::ENTIRE,
+        Interval::new(1.0, f64::INFINITY),
+        Interval::new(f64::NEG_INFINITY, 1.0),
+        Interval::point(1e308),
+    ] {
+        let (x, three) = (single(x), single(Interval::point(3.0)));
+        assert_eq!([x.product(&three)[(0, 0)], three.product(&x)[(0, 0)]], [Interval::ENTIRE; 2]);
+    }
+}
+
+#[test]
 fn eigenvalues_match_a_closed_form_at_any_scale() {
     for (n, scale) in [(0, 1.0), (1, 1.0), (2, 1.0), (60, 1.0), (20, 1e-200), (20, 1e200)] {
         let values = symmetric_eigenvalues(&second_difference(n, scale)).unwrap();

@@ -19,12 +19,28 @@ pub struct Evidence {
     /// The eigenvalues of the Laplacian on the same domain.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub laplacian: Option<Eigenvalues>,
-    /// By the number of the operator, from 0.
+    /// On a box: by the number of the operator, from 0.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub operators: BTreeMap<usize, Resolution>,
+    /// On a polygon: what takes the place of `operators`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<MeshEvidence>,
     /// Every other quantity by its name, and then by its argument or 0.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub claims: BTreeMap<String, Claims>,
+}
+
+impl Evidence {
+    pub fn new(accuracy: Accuracy) -> Self {
+        Evidence {
+            accuracy,
+            eig: None,
+            laplacian: None,
+            operators: BTreeMap::new(),
+            mesh: None,
+            claims: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,7 +131,21 @@ pub struct Stage {
 #[serde(deny_unknown_fields)]
 pub struct Resolution {
     pub spectrum: SpectrumEvidence,
-    /// The solution is about this number times this function.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub solution: Option<(f64, Trials)>,
+    pub solution: Option<Guess>,
+    /// The solution whose right-hand side is `solution`. It doubles the digits of the norm.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dual: Option<Guess>,
+}
+
+/// A solution is about this number times this one function.
+pub type Guess = (f64, Trials);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MeshEvidence {
+    pub fineness: u32,
+    /// By the number of an operator whose solution is needed: a positive lower bound of its first eigenvalue.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub floors: BTreeMap<usize, f64>,
 }

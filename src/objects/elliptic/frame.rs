@@ -67,9 +67,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub fn new(problem: &'a Elliptic, setting: Setting<'a>) -> Result<Self, Failure> {
         let Domain::Box(sides) = &problem.domain else {
-            return Err(Failure::Refused(
-                "on a polygon, only eigenvalues and the Poincare constant are enclosed".into(),
-            ));
+            return Err(Failure::Refused("the method needs a box".into()));
         };
         let cube = setting.cube(&problem.coordinates);
         let halves: Vec<Term> = sides.iter().map(|[lo, hi]| (hi - lo) / 2).collect();
@@ -131,6 +129,6 @@ impl<'a> Frame<'a> {
 
 pub fn too_many_axes(axes: usize) -> Failure {
     Failure::Refused(format!(
-        "the problem is too large: it does not separate in {axes} coordinates, which takes about 1e{axes} unknowns"
+        "the problem is too large: it takes {axes} coordinates at once, and so about 1e{axes} unknowns"
     ))
 }

@@ -1,15 +1,13 @@
 //! What a quantity measures, and how that is enclosed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::definition::Elliptic;
-use super::evidence::Resolution;
-use super::frame::{Failure, Frame, require};
-use super::solution::Resolved;
-use crate::analysis::cube::{Ball, root, smaller};
-use crate::formula::{Regularity, Term};
+use super::frame::{Failure, require};
+use crate::analysis::cube::{root, smaller};
+use crate::formula::{Meter, Regularity, Term};
 use crate::number::linalg::Matrix;
-use crate::number::{Binary, Enclosure, Interval};
+use crate::number::{Binary, Interval};
 
 pub const MAX_ORDER: usize = 24;
 const MAX_DERIVATIVES: usize = 20_000;
@@ -59,17 +57,17 @@ pub fn derivative(problem: &Elliptic, term: &Term, axis: usize) -> Term {
 }
 
 /// The terms and their distinct derivatives up to an order, except along axes that do not occur.
-fn derivatives(frame: &Frame, terms: &[Term], order: usize) -> Result<Vec<Term>, Failure> {
+fn derivatives(problem: &Elliptic, terms: &[Term], order: usize, meter: &Meter) -> Result<Vec<Term>, Failure> {
     require(order <= MAX_ORDER, "the order of the derivatives is too high")?;
     let mut all: Vec<(Term, usize, usize)> = terms.iter().map(|term| (term.clone(), 0, 0)).collect();
     let mut next = 0;
     while let Some((term, first_axis, taken)) = all.get(next).cloned() {
         next += 1;
         let variables = term.variables();
-        for (axis, x) in frame.problem.coordinates.iter().enumerate().skip(first_axis) {
+        for (axis, x) in problem.coordinates.iter().enumerate().skip(first_axis) {
             if taken < order && variables.contains(x) {
-                frame.cube.meter.charge(200 * term.subterms().len() as u64)?;
-                all.push((derivative(frame.problem, &term, axis), axis, taken + 1));
+                meter.charge(200 * term.subterms().len() as u64)?;
+                all.push((derivative(problem, &term, axis), axis, taken + 1));
             }
         }
         if all.len() > MAX_DERIVATIVES {
@@ -114,82 +112,51 @@ impl Measure {
         Some(problem.if_box(&value).unwrap_or(value))
     }
 
-    /// Whether its enclosure involves products of matrices, whose rounding differs between machines.
-    pub fn is_machine_dependent(&self) -> bool {
-        !matches!(self, Measure::Least(_) | Measure::Greatest(_) | Measure::Sup(..))
-    }
-}
-
-/// The operators of an object on their common box.
-pub struct Workbench<'a> {
-    frames: &'a [Frame<'a>],
-    resolved: BTreeMap<usize, Resolved<'a>>,
-}
-
-impl<'a> Workbench<'a> {
-    pub fn new(frames: &'a [Frame<'a>], evidence: &'a BTreeMap<usize, Resolution>) -> Result<Self, Failure> {
-        let resolve = |(&number, resolution): (&usize, &'a Resolution)| {
-            let frame = frames.get(number).ok_or(Failure::Because("there is no such operator".into()))?;
-            Ok((number, Resolved::new(frame, resolution)?))
-        };
-        Ok(Workbench { frames, resolved: evidence.iter().map(resolve).collect::<Result<_, Failure>>()? })
-    }
-
-    fn operator(&self, number: usize) -> Result<&Resolved<'a>, Failure> {
-        self.resolved.get(&number).ok_or(Failure::Because("an operator has no evidence".into()))
-    }
-
-    fn ball(&self, name: &str, field: &Field) -> Result<Ball, Failure> {
-        let formula = |term: &Term| self.frames[0].ball(name, term);
-        match field {
-            Field::Zero => formula(&Term::zero()),
-            Field::Formula(term) => formula(term),
-            Field::Solution(number) => self.operator(*number)?.solution(),
-            Field::Span(number, count, term) => Ok(self.operator(*number)?.span(*count)?.project(&formula(term)?)),
-            Field::SpanSolution(number, count, term) => {
-                let operator = self.operator(*number)?;
-                operator.span_solution(&operator.span(*count)?, &formula(term)?)
-            }
-        }
-    }
-
     /// `name` is the key of the formula to blame for trouble.
-    pub fn enclose(&self, name: &str, measure: &Measure) -> Result<Interval, Failure> {
-        let frame = &self.frames[0];
-        let (cube, tolerance) = (&frame.cube, 100.0 * frame.accuracy.tolerance);
-        let moments = |term: &Term| cube.moments(&frame.moved(term), frame.accuracy).map_err(frame.explain(name));
+    pub fn enclose(
+        &self,
+        name: &str,
+        problem: &Elliptic,
+        workbench: &dyn Workbench,
+        meter: &Meter,
+    ) -> Result<Interval, Failure> {
         let least = |matrices: &[Matrix<Term>]| {
-            let each = |matrix: &Matrix<Term>| match matrix.entries() {
-                [only] => cube.least(&frame.moved(only), tolerance),
-                _ => cube.least_eigenvalue(&matrix.map(|entry| frame.moved(entry)), tolerance),
-            };
-            let all: Vec<_> = matrices.iter().map(each).collect::<Result<_, _>>().map_err(frame.explain(name))?;
+            let all: Vec<_> = matrices.iter().map(|matrix| workbench.least(name, matrix)).collect::<Result<_, _>>()?;
             Ok::<_, Failure>(all.into_iter().reduce(smaller).unwrap_or(Interval::ENTIRE))
         };
-        Ok(match measure {
+        let integrals =
+            |terms: &[Term]| terms.iter().map(|term| workbench.integrals(name, term)).collect::<Result<Vec<_>, _>>();
+        Ok(match self {
             Measure::Least(matrices) => least(matrices)?,
             Measure::Greatest(matrices) => -least(&negated(matrices))?,
             Measure::Sup(terms, order) => {
-                let all: Vec<_> = derivatives(frame, terms, *order)?.iter().map(scalar).collect();
+                let all: Vec<_> = derivatives(problem, terms, *order, meter)?.iter().map(scalar).collect();
                 -smaller(smaller(least(&all)?, least(&negated(&all))?), Interval::ZERO)
             }
             Measure::Sobolev(term, order) => {
-                let all = derivatives(frame, std::slice::from_ref(term), *order)?;
-                let larger = |most: Interval, term| Ok::<_, Failure>(-smaller(-most, -moments(term)?.mean_square));
-                root(all.iter().try_fold(Interval::ZERO, larger)?) * frame.root_volume
+                let all = integrals(&derivatives(problem, std::slice::from_ref(term), *order, meter)?)?;
+                root(-all.iter().fold(Interval::ZERO, |least, each| smaller(least, -each.of_square)))
             }
             Measure::Norm(terms) => {
-                let add = |sum, term| Ok::<_, Failure>(sum + moments(term)?.mean_square);
-                root(terms.iter().try_fold(Interval::ZERO, add)?) * frame.root_volume
+                root(integrals(terms)?.iter().fold(Interval::ZERO, |sum, each| sum + each.of_square))
             }
-            Measure::Integral(terms) => {
-                let add = |sum, term| Ok::<_, Failure>(sum + moments(term)?.mean);
-                terms.iter().try_fold(Interval::ZERO, add)? * frame.root_volume.powi(2)
-            }
-            Measure::Distance(one, other) => {
-                self.ball(name, one)?.minus(&self.ball(name, other)?).norm() * frame.root_volume
-            }
-            Measure::Eigenspaces(count) => self.operator(0)?.span(*count)?.distance(&self.operator(1)?.span(*count)?),
+            Measure::Integral(terms) => integrals(terms)?.iter().fold(Interval::ZERO, |sum, each| sum + each.plain),
+            Measure::Distance(one, other) => workbench.distance(name, one, other)?,
+            Measure::Eigenspaces(count) => workbench.eigenspaces(*count)?,
         })
     }
+}
+
+pub struct Integrals {
+    pub plain: Interval,
+    pub of_square: Interval,
+}
+
+/// The operators of an object on their common domain. Each result shows that its formulas are defined and bounded.
+pub trait Workbench {
+    /// The infimum of the least eigenvalue of a symmetric matrix.
+    fn least(&self, name: &str, matrix: &Matrix<Term>) -> Result<Interval, Failure>;
+    fn integrals(&self, name: &str, term: &Term) -> Result<Integrals, Failure>;
+    fn distance(&self, name: &str, one: &Field, other: &Field) -> Result<Interval, Failure>;
+    fn eigenspaces(&self, count: usize) -> Result<Interval, Failure>;
 }

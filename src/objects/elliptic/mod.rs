@@ -25,6 +25,7 @@ pub(super) mod solution;
 pub(super) mod spectrum;
 #[cfg(test)]
 mod tests;
+mod workbench;
 
 pub(super) use self::definition::Elliptic;
 pub(super) use self::function::{Function, KIND as FUNCTION};

@@ -150,6 +150,12 @@ impl Operator {
 }
 
 impl Action {
+    /// `(L u(i), v(j))`.
+    pub fn energy_with(&self, v: &Functions) -> Matrix<Interval> {
+        let parts = self.fluxes.iter().zip(&v.slopes).map(|(flux, slope)| flux.inner_products(slope));
+        parts.fold(self.potential.inner_products(&v.values), sum)
+    }
+
     pub fn approx_rayleigh_quotients(&self) -> Vec<Interval> {
         (0..self.mass.rows()).map(|i| (self.energy[(i, i)] / self.mass[(i, i)]).middle()).collect()
     }

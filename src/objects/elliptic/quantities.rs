@@ -11,7 +11,9 @@ use super::definition::{Domain, Elliptic};
 use super::evidence::{Claims, Evidence};
 use super::frame::{Failure, Frame, Setting, require};
 use super::measure::{Measure, Workbench};
+use super::polygon::OnPolygon;
 use super::spectrum::Spectrum;
+use super::workbench::OnBox;
 use crate::analysis::cube::root;
 use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
@@ -82,22 +84,35 @@ pub trait Subject: Any + Send + Sync + Sized {
         Self::ROWS.iter().find(|row| row.name == name)
     }
 
-    fn frames<'a>(&'a self, setting: Setting<'a>) -> Result<Vec<Frame<'a>>, Failure> {
-        self.operators().into_iter().map(|operator| Frame::new(operator, setting)).collect()
+    /// Checks what the evidence says about the operators, and then lets `work` take measures with them.
+    fn with_workbench<R>(
+        &self,
+        evidence: &Evidence,
+        setting: Setting,
+        work: impl FnOnce(&dyn Workbench) -> Result<R, Failure>,
+    ) -> Result<R, Failure> {
+        let operators = self.operators();
+        if let (Domain::Polygon(corners), Some(mesh)) = (&operators[0].domain, &evidence.mesh) {
+            return work(&OnPolygon::new(&operators, corners, mesh, setting)?);
+        }
+        let frames: Vec<_> =
+            operators.into_iter().map(|operator| Frame::new(operator, setting)).collect::<Result<_, _>>()?;
+        work(&OnBox::new(&frames, &evidence.operators)?)
     }
 }
 
-fn check_claims<S: Subject>(subject: &S, evidence: &Evidence, setting: Setting) -> Result<Vec<Claimed>, Failure> {
-    if evidence.claims.is_empty() {
-        return Ok(Vec::new());
-    }
-    let frames = subject.frames(setting)?;
-    let workbench = Workbench::new(&frames, &evidence.operators)?;
+fn check_claims<S: Subject>(
+    subject: &S,
+    evidence: &Evidence,
+    workbench: &dyn Workbench,
+    meter: &Meter,
+) -> Result<Vec<Claimed>, Failure> {
     let check = |(name, claims): (&String, &Claims)| {
         let unknown = || Failure::Because(format!("there is no quantity `{name}`"));
         let row = S::row(name).ok_or_else(unknown)?;
         let check = |(&argument, &(lo, hi)): (&usize, &(f64, f64))| {
-            let value = workbench.enclose(row.key, &(row.measure)(subject, argument).ok_or_else(unknown)?)?;
+            let measure = (row.measure)(subject, argument).ok_or_else(unknown)?;
+            let value = measure.enclose(row.key, subject.operators()[0], workbench, meter)?;
             require(lo <= value.lo() && value.hi() <= hi, &format!("the claimed bounds of `{name}` are too narrow"))?;
             Ok((argument, Interval::new(lo, hi)))
         };
@@ -143,16 +158,23 @@ impl<S: Subject> Object for S {
         let facts = Enclosures {
             spectrum: evidence.eig.as_ref().map(|eig| problem.spectrum(eig, setting)).transpose()?,
             laplacian: evidence.laplacian.as_ref().map(|eig| problem.laplacian().spectrum(eig, setting)).transpose()?,
-            claimed: check_claims(self, &evidence, setting)?,
+            claimed: match evidence.claims.is_empty() {
+                true => Vec::new(),
+                false => {
+                    self.with_workbench(&evidence, setting, |bench| check_claims(self, &evidence, bench, meter))?
+                }
+            },
         };
         let mut theorems = Vec::new();
-        if evidence.eig.is_some() || evidence.laplacian.is_some() || !evidence.operators.is_empty() {
+        let solves =
+            !evidence.operators.is_empty() || evidence.mesh.as_ref().is_some_and(|mesh| !mesh.floors.is_empty());
+        if evidence.eig.is_some() || evidence.laplacian.is_some() || solves {
             theorems.extend(match problem.domain {
                 Domain::Box(_) => ["the min-max principle", "the Lehmann-Goerisch eigenvalue bounds"],
                 Domain::Polygon(_) => ["the min-max principle", "Liu's Crouzeix-Raviart bound"],
             });
         }
-        theorems.extend((!evidence.operators.is_empty()).then_some("the resolvent bound of a self-adjoint operator"));
+        theorems.extend(solves.then_some("the resolvent bound of a self-adjoint operator"));
         Ok(Checked { facts: Arc::new(facts), obligations: Vec::new(), theorems })
     }
 }

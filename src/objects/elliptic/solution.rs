@@ -2,7 +2,7 @@
 //!
 //! Distances are root mean squares on the cube. Times `Frame::root_volume`, they are norms on the box.
 
-use super::evidence::Resolution;
+use super::evidence::{Guess, Resolution};
 use super::frame::{Failure, Frame, require};
 use super::model::{Model, plus_minus};
 use super::operator::{Action, Functions};
@@ -29,6 +29,17 @@ pub struct Span {
     error: Interval,
 }
 
+/// Bounds for the true operator, about a residual `r = L v - shift v - f`.
+struct Defect {
+    /// `(r, z) <= plain |z| + flux (a grad z, grad z)^(1/2)`, with the polynomial `a`.
+    plain: Interval,
+    flux: Interval,
+    /// At least 0 and `shift - c`.
+    depth: Interval,
+    /// The norm of the part of `(L - shift)^-1 r` that was asked for.
+    error: Interval,
+}
+
 fn up_to(bound: Interval) -> Interval {
     Interval::new(0.0, bound.hi())
 }
@@ -45,13 +56,7 @@ impl<'a> Resolved<'a> {
     /// Test the residual with `z = (L - shift)^-1 y`, for a unit `y` in that part. Then `|z| <= 1/distance`, and
     /// `(a grad z, grad z) = (y, z) + ((shift - c) z, z)` is at most `1/distance + max(0, shift - c)/distance^2`. The
     /// errors of `c` and `f` act on `z`, and that of `a` on its gradient.
-    fn resolvent_bounds(
-        &self,
-        action: &Action,
-        shifts: &[Interval],
-        f: Option<&Ball>,
-        distances: &[f64],
-    ) -> Vec<Interval> {
+    fn defects(&self, action: &Action, shifts: &[Interval], f: Option<&Ball>, distances: &[f64]) -> Vec<Defect> {
         let (operator, weight) = (&self.model.operator, distances[distances.len() - 1]);
         let residuals = Residuals::new(operator, action, shifts, f.map(|f| &f.centre), weight);
         let [a_error, c_error, f_error] =
@@ -62,27 +67,69 @@ impl<'a> Resolved<'a> {
             let flux = root(residuals.fluxes[(i, i)]) + a_error * root(action.stiffness[(i, i)]);
             let depth = Interval::point((shifts[i] + c_error - Interval::point(operator.floor)).hi().max(0.0));
             let test_energy = (Interval::ONE + depth / distance) / distance / (Interval::ONE - a_error);
-            up_to(plain / distance + flux * root(test_energy))
+            Defect { plain, flux, depth, error: up_to(plain / distance + flux * root(test_energy)) }
         };
         (0..shifts.len()).map(bound).collect()
     }
 
-    /// The solution for a right-hand side, around a guess. It is shown to exist and to be unique.
-    fn solve(&self, guess: Functions, f: &Ball) -> Result<Ball, Failure> {
+    /// How far a guess is from the solution for a right-hand side, which is shown to exist and to be unique.
+    fn solve(&self, guess: Functions, f: &Ball) -> Result<(Action, Defect), Failure> {
         let gap = self.spectrum.distance_from_zero();
         require(gap > 0.0, "zero was not shown to be no eigenvalue, so the solution may not exist")?;
         let action = self.model.operator.act(guess);
-        let radius = self.resolvent_bounds(&action, &[Interval::ZERO], Some(f), &[gap])[0].hi();
-        Ok(Ball { centre: action.functions.values, radius })
+        let defect = self.defects(&action, &[Interval::ZERO], Some(f), &[gap]).remove(0);
+        Ok((action, defect))
+    }
+
+    fn solution_around(&self, guess: Functions, f: &Ball) -> Result<Ball, Failure> {
+        self.solve(guess, f).map(|(action, defect)| Ball { centre: action.functions.values, radius: defect.error.hi() })
+    }
+
+    fn guess(&self, guess: &Option<Guess>) -> Result<Functions, Failure> {
+        let guess = guess.as_ref().filter(|(_, trials)| trials.functions.len() == 1);
+        let (unit, trials) = guess.ok_or(Failure::Because("there is not one approximate solution".into()))?;
+        Ok(self
+            .model
+            .operator
+            .functions(trials, self.model.meter)?
+            .map(|trial| trial.scaled(|_| Interval::point(*unit))))
+    }
+
+    fn source(&self) -> Result<Ball, Failure> {
+        self.frame.ball("f", self.frame.problem.f.as_ref().ok_or(Failure::Because("there is no `f`".into()))?)
     }
 
     /// The solution of the problem.
     pub fn solution(&self) -> Result<Ball, Failure> {
-        let missing = || Failure::Because("there is not one approximate solution, or no `f`".into());
-        let guess = self.evidence.solution.as_ref().filter(|(_, trials)| trials.functions.len() == 1);
-        let ((unit, trials), f) = guess.zip(self.frame.problem.f.as_ref()).ok_or_else(missing)?;
-        let guess = self.model.operator.functions(trials, self.model.meter)?;
-        self.solve(guess.map(|trial| trial.scaled(|_| Interval::point(*unit))), &self.frame.ball("f", f)?)
+        self.solution_around(self.guess(&self.evidence.solution)?, &self.source()?)
+    }
+
+    /// Its norm. Given a dual guess, that is known to the product of two errors.
+    ///
+    /// For a guess `v`, `|u|^2 = |v|^2 + 2(u - v, v) + |u - v|^2`. If `L z = v`, then `(u - v, v) = (f - L v, z)`. That
+    /// is an integral of polynomials for a guess at `z`, and the rest `e` of `z` is small, with its energy: by
+    /// testing its equation with itself, `(1 - a_error) energy^2 <= plain |e| + flux energy + depth |e|^2`.
+    pub fn solution_norm(&self) -> Result<Interval, Failure> {
+        if self.evidence.dual.is_none() {
+            return Ok(self.solution()?.norm());
+        }
+        let f = self.source()?;
+        let (v, defect) = self.solve(self.guess(&self.evidence.solution)?, &f)?;
+        let (z, dual) =
+            self.solve(self.guess(&self.evidence.dual)?, &Ball { centre: v.functions.values.clone(), radius: 0.0 })?;
+        let [a_error, c_error, f_error] = [self.model.a_error, self.model.c_error, f.radius].map(Interval::point);
+        let firmness = Interval::ONE - a_error;
+        let energy = dual.flux / firmness + root((dual.plain + dual.depth * dual.error) * dual.error / firmness);
+        let coefficients = (f_error + c_error * root(v.mass[(0, 0)])) * root(z.mass[(0, 0)])
+            + a_error * root(v.stiffness[(0, 0)] * z.stiffness[(0, 0)]);
+        let doubt = plus_minus((coefficients + defect.plain * dual.error + defect.flux * energy).hi());
+        let overlap =
+            f.centre.inner_products(&z.functions.values)[(0, 0)] - v.energy_with(&z.functions)[(0, 0)] + doubt;
+        let (sharp, plain) = (
+            root(v.mass[(0, 0)] + overlap + overlap + defect.error.powi(2)),
+            root(v.mass[(0, 0)]) + plus_minus(defect.error.hi()),
+        );
+        Ok(sharp.intersect(&plain).unwrap_or(sharp))
     }
 
     /// The first `count` eigenfunctions. They have a span only if the next eigenvalue is larger.
@@ -106,8 +153,8 @@ impl<'a> Resolved<'a> {
         let shifts = action.approx_rayleigh_quotients();
         let distances: Vec<f64> = shifts.iter().map(|&shift| (Interval::point(next) - shift).lo()).collect();
         require(distances.iter().all(|&distance| distance > 0.0), "a mode lies above the gap")?;
-        let outside = self.resolvent_bounds(&action, &shifts, None, &distances);
-        let outside = root(outside.iter().fold(Interval::ZERO, |sum, part| sum + part.powi(2)));
+        let outside = self.defects(&action, &shifts, None, &distances);
+        let outside = root(outside.iter().fold(Interval::ZERO, |sum, part| sum + part.error.powi(2)));
         // The eigenvalues of the Gram matrix are within `skew` of 1.
         let deviation = |i: usize, j: usize| action.mass[(i, j)] - Interval::point(f64::from(u8::from(i == j)));
         let row = |i| (0..count).fold(Interval::ZERO, |sum, j| sum + Interval::point(deviation(i, j).magnitude()));
@@ -122,27 +169,25 @@ impl<'a> Resolved<'a> {
         let components = f.centre.inner_products(&span.functions.values);
         let weights =
             Matrix::from_fn(1, components.columns(), |_, i| (components[(0, i)] / span.approx_eigenvalues[i]).middle());
-        self.solve(span.functions.map(|v| v.combinations(&weights)), &span.project(f))
+        self.solution_around(span.functions.map(|v| v.combinations(&weights)), &span.project(f))
     }
 }
 
 impl Span {
-    fn approx_projections(&self, g: &Polynomials) -> Polynomials {
+    /// Under the map that stands in for the projection.
+    fn images(&self, g: &Polynomials) -> Polynomials {
         self.functions.values.combinations(&g.inner_products(&self.functions.values))
     }
 
     pub fn project(&self, g: &Ball) -> Ball {
         let size = Ball { centre: g.centre.clone(), radius: 0.0 }.norm();
-        Ball {
-            centre: self.approx_projections(&g.centre),
-            radius: (Interval::point(g.radius) + self.error * size).hi(),
-        }
+        Ball { centre: self.images(&g.centre), radius: (Interval::point(g.radius) + self.error * size).hi() }
     }
 
     /// The operator norm of the difference of the two projections, which have equal ranks: the largest part of a unit
     /// vector of this span that lies outside the other.
     pub fn distance(&self, other: &Span) -> Interval {
-        let outside = self.functions.values.minus(&other.approx_projections(&self.functions.values));
+        let outside = self.functions.values.minus(&other.images(&self.functions.values));
         let squares = symmetric_eigenvalues(&outside.inner_products(&outside));
         let largest = root(squares.and_then(|all| all.last().copied()).unwrap_or(Interval::ENTIRE));
         let errors = other.error + self.error * (Interval::ONE + other.error);

@@ -10,7 +10,6 @@ use super::super::definition::Elliptic;
 use super::super::frame::{Failure, Setting};
 use super::mesh::{Mesh, edge};
 use super::ordering;
-use super::outline::turn;
 use crate::formula::Meter;
 use crate::number::linalg::sparse::Symmetric;
 use crate::number::{Enclosure, Interval};
@@ -41,6 +40,9 @@ pub struct Scheme {
     side: Side,
     pub elements: Vec<Element>,
     pub forms: Symmetric<Forms>,
+    /// The true `a` differs from its constants by at most this share of them, and `c` by at most this amount.
+    pub a_error: f64,
+    pub c_error: f64,
 }
 
 /// An entry of the two matrices.
@@ -82,38 +84,33 @@ fn nodes(mesh: &Mesh, side: Side) -> (Vec<[u32; 3]>, Vec<bool>) {
 }
 
 impl Scheme {
-    pub fn new(
-        problem: &Elliptic,
-        mesh: &Mesh,
-        paths: &[u32],
-        side: Side,
-        setting: Setting,
-    ) -> Result<Scheme, Failure> {
+    pub fn new(problem: &Elliptic, mesh: &Mesh, side: Side, setting: Setting) -> Result<Scheme, Failure> {
         setting.meter.charge(150 * mesh.triangles.len() as u64)?;
         let (nodes, is_free) = nodes(mesh, side);
-        let numbers = ordering::number(&nodes, &is_free, paths);
+        let numbers = ordering::number(&nodes, &is_free, &mesh.paths);
         let terms = [problem.a.entry(0, 0), problem.a.entry(1, 0), problem.a.entry(1, 1), problem.c.clone()];
         let mut coefficients = setting.cube(&problem.coordinates).on_regions(&terms, &[0, 1]);
         // The mass matrix of a triangle, in twelfths of its area: on the diagonal, and off it.
         let (shares, mut terms) = (if side == Side::Lower { [4.0, 0.0] } else { [2.0, 1.0] }, Vec::new());
+        let (mut a_error, mut c_error) = (0.0_f64, 0.0_f64);
         let element = |(&triangle, nodes): (&[u32; 3], &[u32; 3])| {
             let points = mesh.corners(triangle);
-            let region = [0, 1].map(|axis| points[0][axis].hull(&points[1][axis]).hull(&points[2][axis]));
-            let fail = |what: &str| {
-                let [x, y] = mesh.approx_centre(triangle).map(Interval::lo);
-                Failure::Because(format!("{what} near x1 = {x:.3}, x2 = {y:.3}"))
-            };
+            let (region, fail) = (mesh.region(triangle), |what: &str| mesh.failure(triangle, what));
             let values =
                 coefficients(&region)?.ok_or_else(|| fail("`a` or `c` was not shown to be defined and bounded"))?;
             // Widening the diagonal by the radius of the mixed entry covers every value of that entry.
             let (mixed, radius) = values[1].midpoint_radius();
             let end = |x: Interval| if side == Side::Lower { x.lo() } else { x.hi() };
             let [xx, yy] = [values[0], values[2]].map(|x| Interval::point(end(x + Interval::new(-radius, radius))));
-            let (xy, area) = (Interval::point(mixed), turn(points[0], points[1], points[2]) * Interval::point(0.5));
+            let (xy, area) = (Interval::point(mixed), mesh.area(triangle));
             let determinant = xx * yy - xy.powi(2);
             if xx.lo() <= 0.0 || determinant.lo() <= 0.0 || area.lo() <= 0.0 {
                 return Err(fail("`a` was not shown to be positive definite, or the mesh is too thin,"));
             }
+            let change = (values[0] - xx).hull(&(values[2] - yy)) + Interval::new(-radius, radius);
+            // The least eigenvalue is at least the determinant over the trace.
+            a_error = a_error.max((change * (xx + yy) / determinant).magnitude());
+            c_error = c_error.max(values[3].width());
             // A barycentric coordinate's gradient is the opposite edge, turned by a right angle, over twice the area.
             let edges = [0, 1, 2].map(|k| [0, 1].map(|axis| points[(k + 2) % 3][axis] - points[(k + 1) % 3][axis]));
             let products = PAIRS.map(|(i, j)| {
@@ -140,7 +137,7 @@ impl Scheme {
         let zero = Forms { energy: Interval::ZERO, mass: Interval::ZERO };
         let forms = Symmetric::assemble(numbers.iter().flatten().count(), zero, terms);
         match forms.pattern().entries() {
-            0..=MAX_FILL => Ok(Scheme { side, elements, forms }),
+            0..=MAX_FILL => Ok(Scheme { side, elements, forms, a_error, c_error }),
             fill => Err(Failure::Refused(format!("the problem is too large: its factor has {fill} entries"))),
         }
     }

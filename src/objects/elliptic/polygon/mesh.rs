@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::super::frame::{Failure, require};
-use super::outline::{Outline, Point, approx_squared_distance};
+use super::outline::{Outline, Point, approx_squared_distance, turn};
 use crate::formula::Meter;
-use crate::number::Interval;
+use crate::number::{Enclosure, Interval};
 
 pub const MAX_TRIANGLES: usize = 600_000;
 
@@ -13,6 +13,8 @@ pub struct Mesh {
     pub vertices: Vec<Point>,
     /// Each runs anticlockwise.
     pub triangles: Vec<[u32; 3]>,
+    /// The place of each triangle in a nested dissection.
+    pub paths: Vec<u32>,
 }
 
 /// The edge opposite a corner, by its ends in ascending order.
@@ -27,7 +29,7 @@ impl Mesh {
     /// distance from it.
     pub fn new(outline: &Outline, fineness: u32, meter: &Meter) -> Result<Mesh, Failure> {
         let triangles = outline.triangles.iter().map(|triangle| triangle.map(|corner| corner as u32)).collect();
-        let mut mesh = Mesh { vertices: outline.corners.clone(), triangles };
+        let mut mesh = Mesh { vertices: outline.corners.clone(), triangles, paths: Vec::new() };
         let (area, steps) = (outline.approx_area, f64::from(fineness));
         let is_large = |centre: Point, squared_length: f64| {
             let nearest = outline.reentrant.iter().map(|&corner| approx_squared_distance(corner, centre));
@@ -63,11 +65,27 @@ impl Mesh {
                 break;
             }
         }
-        Ok(mesh)
+        Ok(Mesh { paths: super::ordering::paths(&mesh), ..mesh })
     }
 
     pub fn corners(&self, triangle: [u32; 3]) -> [Point; 3] {
         triangle.map(|vertex| self.vertices[vertex as usize])
+    }
+
+    pub fn area(&self, triangle: [u32; 3]) -> Interval {
+        let [a, b, c] = self.corners(triangle);
+        turn(a, b, c) * Interval::point(0.5)
+    }
+
+    /// A rectangle around a triangle.
+    pub fn region(&self, triangle: [u32; 3]) -> [Interval; 2] {
+        let [a, b, c] = self.corners(triangle);
+        [0, 1].map(|axis| a[axis].hull(&b[axis]).hull(&c[axis]))
+    }
+
+    pub fn failure(&self, triangle: [u32; 3], what: &str) -> Failure {
+        let [x, y] = self.approx_centre(triangle).map(Interval::lo);
+        Failure::Because(format!("{what} near x1 = {x:.3}, x2 = {y:.3}"))
     }
 
     pub fn approx_centre(&self, triangle: [u32; 3]) -> Point {

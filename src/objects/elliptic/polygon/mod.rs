@@ -1,14 +1,17 @@
-//! Eigenvalues on a polygon. The mesh is built here from one number, and each claimed bound is checked by counting the
+//! Problems on a polygon. The mesh is built here from one number, and a bound of an eigenvalue is checked by counting the
 //! positive eigenvalues of a sparse matrix, so the evidence holds neither a mesh nor a vector.
 
 pub mod elements;
 pub mod mesh;
 mod ordering;
 pub mod outline;
+mod solution;
+mod workbench;
 
 use self::elements::{Scheme, Side};
 use self::mesh::Mesh;
 use self::outline::{MAX_CORNERS, Outline, Point, meeting_sides};
+pub use self::workbench::OnPolygon;
 use super::definition::Elliptic;
 use super::ellipticity::enclosure;
 use super::evidence::Claims;
@@ -47,18 +50,15 @@ pub fn mesh(corners: &[[Term; 2]], fineness: u32, setting: Setting) -> Result<Me
     let cube = setting.cube(&[]);
     let points: Option<Vec<Point>> =
         corners.iter().map(|[x, y]| Some([cube.constant(x).ok()?, cube.constant(y).ok()?])).collect();
+    let is_blurred = |point: &Point| point.iter().any(|x| x.width() > 1e-9 * x.magnitude().max(1.0));
+    if points.iter().flatten().any(is_blurred) {
+        return Err(Failure::Refused(
+            "a corner of the polygon is not one point: give the parameter its values in a `sweep`".into(),
+        ));
+    }
     let outline =
         points.and_then(Outline::new).ok_or(Failure::Refused("the polygon was not shown to be simple".into()))?;
     Mesh::new(&outline, fineness, setting.meter)
-}
-
-/// The lower scheme and the upper one.
-pub fn schemes(problem: &Elliptic, mesh: &Mesh, setting: Setting) -> Result<[Scheme; 2], Failure> {
-    let paths = ordering::paths(mesh);
-    Ok([
-        Scheme::new(problem, mesh, &paths, Side::Lower, setting)?,
-        Scheme::new(problem, mesh, &paths, Side::Upper, setting)?,
-    ])
 }
 
 pub fn spectrum(
@@ -69,7 +69,9 @@ pub fn spectrum(
     bounds: &Claims,
     setting: Setting,
 ) -> Result<Spectrum, Failure> {
-    let [lower, upper] = schemes(problem, &mesh(corners, fineness, setting)?, setting)?;
+    let mesh = mesh(corners, fineness, setting)?;
+    let (lower, upper) =
+        (Scheme::new(problem, &mesh, Side::Lower, setting)?, Scheme::new(problem, &mesh, Side::Upper, setting)?);
     require(lower.size() == unknowns, "the mesh has another number of unknowns")?;
     for (&index, &(lo, hi)) in bounds {
         require((1..=upper.size()).contains(&index), "the mesh is too coarse for the index")?;

@@ -82,7 +82,7 @@ fn attempt(
 ) -> Result<Option<(SpectrumEvidence, f64)>, Failure> {
     let (model, floor) = (solver.model, solver.model.operator.floor);
     // Digits beyond those that the coefficients' own errors leave would only make the evidence longer.
-    let goal = |height: f64| (aim.tolerance * height / 2.0).max(model.perturbed(floor + height).width() / 32.0);
+    let goal = |height: f64| (0.45 * aim.tolerance * height).max(model.perturbed(floor + height).width() / 32.0);
     // A Ritz value is off by the square of its mode's error, and Lehmann's bound by that over the share of its distance
     // to the separator. The other modes need only stay clear of the wanted eigenvalues.
     let errors = |heights: &[f64]| {

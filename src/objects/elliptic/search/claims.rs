@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::evidence::{Claims, Resolution, SpectrumEvidence};
+use super::super::definition::Domain;
+use super::super::evidence::{Claims, Evidence, Resolution, SpectrumEvidence};
 use super::super::frame::{Failure, Frame, Setting, require};
-use super::super::measure::{Field, Measure, Workbench};
+use super::super::measure::{Field, Measure};
 use super::super::model::Model;
 use super::super::quantities::Subject;
 use super::bounds::{Aim, approx_heights, spectrum};
 use super::level::Level;
+use super::polygon::mesh_evidence;
 use super::solver::Solver;
+use crate::number::Interval;
 use crate::prover::evidence::Request;
 
 /// The most values of a quantity's argument that get a claim.
@@ -17,31 +20,31 @@ const MAX_ARGUMENTS: usize = 48;
 
 /// What is asked of one operator.
 #[derive(Default)]
-pub struct Needs {
+struct Needs {
     /// That zero is no eigenvalue.
-    pub inverse: bool,
-    /// The solution of its problem. That needs the inverse too.
-    pub solution: bool,
+    inverse: bool,
+    /// The solution of its problem, and the norm of that.
+    solution: bool,
+    norm: bool,
     /// The spans of these many first eigenfunctions.
-    pub spans: BTreeSet<usize>,
+    spans: BTreeSet<usize>,
 }
 
 fn add_needs(measure: &Measure, all: &mut BTreeMap<usize, Needs>) {
-    let mut add = |number: usize, inverse: bool, span: Option<usize>| {
-        let needs = all.entry(number).or_default();
-        needs.inverse |= inverse;
-        needs.solution |= span.is_none();
-        needs.spans.extend(span);
-    };
     match measure {
-        Measure::Eigenspaces(count) => (0..2).for_each(|number| add(number, false, Some(*count))),
+        Measure::Eigenspaces(count) => (0..2).for_each(|number| all.entry(number).or_default().spans.extend([count])),
         Measure::Distance(one, other) => {
             for field in [one, other] {
-                match *field {
-                    Field::Zero | Field::Formula(_) => {}
-                    Field::Solution(number) => add(number, true, None),
-                    Field::Span(number, count, _) => add(number, false, Some(count)),
-                    Field::SpanSolution(number, count, _) => add(number, true, Some(count)),
+                let (Field::Solution(number) | Field::Span(number, ..) | Field::SpanSolution(number, ..)) = field
+                else {
+                    continue;
+                };
+                let needs = all.entry(*number).or_default();
+                needs.inverse |= !matches!(field, Field::Span(..));
+                match (field, other) {
+                    (Field::Span(_, count, _) | Field::SpanSolution(_, count, _), _) => needs.spans.extend([count]),
+                    (_, Field::Zero) => needs.norm = true,
+                    _ => needs.solution = true,
                 }
             }
         }
@@ -49,7 +52,7 @@ fn add_needs(measure: &Measure, all: &mut BTreeMap<usize, Needs>) {
     }
 }
 
-pub fn resolution(frame: &Frame, needs: &Needs, level: &Level) -> Result<Resolution, Failure> {
+fn resolution(frame: &Frame, needs: &Needs, level: &Level) -> Result<Resolution, Failure> {
     let model = Model::new(frame)?;
     let (floor, modes) = (model.operator.floor, needs.spans.last().copied().unwrap_or(0));
     let mut solver = Solver::new(&model, modes.saturating_add(1), level)?;
@@ -74,21 +77,29 @@ pub fn resolution(frame: &Frame, needs: &Needs, level: &Level) -> Result<Resolut
         true => SpectrumEvidence { start: 1, stages: Vec::new(), modes: None, bounds: Claims::new() },
         false => spectrum(&mut solver, &Aim { indices: &indices, tolerance, modes: (modes, error) })?,
     };
-    let solution = |f| solver.solution(&frame.ball("f", f)?.centre, error.max(model.a_error / 100.0));
-    Ok(Resolution {
-        spectrum,
-        solution: frame.problem.f.as_ref().filter(|_| needs.solution).map(solution).transpose()?,
-    })
+    let mut resolution = Resolution { spectrum, solution: None, dual: None };
+    if let Some(f) = frame.problem.f.as_ref().filter(|_| needs.solution || needs.norm) {
+        // The error of the norm is the product of those of the two solutions.
+        let error = error.max(model.a_error / 100.0);
+        let coarse = error.sqrt() / 4.0;
+        let (unit, trials) =
+            solver.solution(&frame.ball("f", f)?.centre, if needs.solution { error } else { coarse })?;
+        if needs.norm {
+            let solution = model.operator.functions(&trials, model.meter)?.values.scaled(|_| Interval::point(unit));
+            resolution.dual = Some(solver.solution(&solution, coarse)?);
+        }
+        resolution.solution = Some((unit, trials));
+    }
+    Ok(resolution)
 }
 
-type Found = (BTreeMap<usize, Resolution>, BTreeMap<String, Claims>);
-
+/// Evidence for all the requests but those for eigenvalues.
 pub fn claims<S: Subject>(
     subject: &S,
     requests: &[Request],
     level: &Level,
     setting: Setting,
-) -> Result<Found, Failure> {
+) -> Result<Evidence, Failure> {
     let (mut measures, mut needs) = (Vec::new(), BTreeMap::new());
     for (request, row) in requests.iter().filter_map(|request| Some((request, S::row(&request.quantity)?))) {
         let arguments = row.argument.values(request.arguments.first().copied());
@@ -99,33 +110,48 @@ pub fn claims<S: Subject>(
         each.iter().for_each(|(_, measure)| add_needs(measure, &mut needs));
         measures.push((row, each));
     }
-    if measures.is_empty() {
-        return Ok(Found::default());
-    }
-    let frames = subject.frames(setting)?;
-    let resolve = |(&number, needs): (&usize, &Needs)| Ok((number, resolution(&frames[number], needs, level)?));
-    let operators = needs.iter().map(resolve).collect::<Result<_, Failure>>()?;
-    let (workbench, mut claims) = (Workbench::new(&frames, &operators)?, BTreeMap::<String, Claims>::new());
-    for (row, each) in measures {
-        let claim = |(argument, measure): &(usize, Measure)| {
-            let value = workbench.enclose(row.key, measure)?;
-            // Twice the width, if rounding differs between machines.
-            let slack = if measure.is_machine_dependent() { value.width() / 2.0 } else { 0.0 };
-            let lo = if value.lo() >= 0.0 && !matches!(measure, Measure::Integral(_)) {
-                (value.lo() - slack).max(0.0)
-            } else {
-                value.lo() - slack
-            };
-            require((value.hi() + slack - lo).is_finite(), &format!("`{}` was not shown to be finite", row.name))?;
-            Ok::<_, Failure>((*argument, (lo, value.hi() + slack)))
-        };
-        // Of a range of arguments, some may have no value.
-        let (found, failed): (Vec<_>, Vec<_>) = each.iter().map(claim).partition(Result::is_ok);
-        if let Some(Err(failure)) = failed.into_iter().next().filter(|_| found.is_empty()) {
-            return Err(failure);
+    let (problems, mut evidence) = (subject.operators(), Evidence::new(level.accuracy));
+    match &problems[0].domain {
+        _ if measures.is_empty() => return Ok(evidence),
+        Domain::Box(_) => {
+            for (&number, needs) in &needs {
+                evidence.operators.insert(number, resolution(&Frame::new(problems[number], setting)?, needs, level)?);
+            }
         }
-        claims.entry(row.name.into()).or_default().extend(found.into_iter().flatten());
+        Domain::Polygon(corners) => {
+            let solved = needs.iter().filter(|(_, needs)| needs.solution || needs.norm);
+            let solved: Vec<_> = solved.map(|(&number, _)| (number, problems[number])).collect();
+            evidence.mesh = Some(mesh_evidence(&solved, corners, level, setting)?);
+        }
     }
-    drop(workbench);
-    Ok((operators, claims))
+    let claims = subject.with_workbench(&evidence, setting, |workbench| {
+        let mut claims = BTreeMap::<String, Claims>::new();
+        for (row, each) in &measures {
+            let claim = |(argument, measure): &(usize, Measure)| {
+                let value = measure.enclose(row.key, problems[0], workbench, setting.meter)?;
+                let (lo, hi) =
+                    if evidence.mesh.is_some() { (value.lo(), value.hi()) } else { with_slack(measure, value) };
+                require((hi - lo).is_finite(), &format!("`{}` was not shown to be finite", row.name))?;
+                Ok::<_, Failure>((*argument, (lo, hi)))
+            };
+            // Of a range of arguments, some may have no value.
+            let (found, failed): (Vec<_>, Vec<_>) = each.iter().map(claim).partition(Result::is_ok);
+            if let Some(Err(failure)) = failed.into_iter().next().filter(|_| found.is_empty()) {
+                return Err(failure);
+            }
+            claims.entry(row.name.into()).or_default().extend(found.into_iter().flatten());
+        }
+        Ok(claims)
+    })?;
+    Ok(Evidence { claims, ..evidence })
+}
+
+/// Twice the width, for a measure on a box that takes products of matrices. Their rounding differs between machines.
+fn with_slack(measure: &Measure, value: Interval) -> (f64, f64) {
+    let (lo, hi) = (value.lo() - value.width() / 2.0, value.hi() + value.width() / 2.0);
+    match measure {
+        Measure::Least(_) | Measure::Greatest(_) | Measure::Sup(..) => (value.lo(), value.hi()),
+        Measure::Integral(_) => (lo, hi),
+        _ => (lo.max(0.0), hi),
+    }
 }

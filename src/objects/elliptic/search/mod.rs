@@ -38,23 +38,23 @@ pub fn evidence<S: Subject>(
     let search = |level: &Level| {
         let (problem, setting) = (subject.operators()[0], Setting { parameters, accuracy: level.accuracy, meter });
         let asks_for = |name: &str| requests.iter().any(|request| request.quantity == name);
-        let (operators, claims) = claims::claims(subject, requests, level, setting)?;
+        let claims = claims::claims(subject, requests, level, setting)?;
         let eig =
             (asks_for("eig") || asks_for("gap")).then(|| eigenvalues(problem, &Wanted::of(requests), level, setting));
         let laplacian =
             asks_for("poincare").then(|| eigenvalues(&problem.laplacian(), &Wanted(vec![1..=1]), level, setting));
-        Ok(Evidence {
-            accuracy: level.accuracy,
-            eig: eig.transpose()?,
-            laplacian: laplacian.transpose()?,
-            operators,
-            claims,
-        })
+        Ok(Evidence { eig: eig.transpose()?, laplacian: laplacian.transpose()?, ..claims })
     };
     // If a level fails, the larger bases of the later ones may yet succeed, or find a better reason.
     let mut outcome =
         Err(Failure::Because("the enclosures are as narrow as the method makes them in double precision".into()));
-    for level in LEVELS.iter().skip(level as usize) {
+    // The ranges of parameters are cut once more after the last level, and their width then matters more than its digits.
+    let levels = if level as usize == LEVELS.len() && !parameters.is_empty() {
+        &LEVELS[1..2]
+    } else {
+        LEVELS.get(level as usize..).unwrap_or_default()
+    };
+    for level in levels {
         outcome = search(level);
         if !matches!(outcome, Err(Failure::Because(_))) {
             break;

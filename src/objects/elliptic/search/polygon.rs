@@ -1,16 +1,16 @@
 //! Finds the bounds to claim on a polygon, from the lowest modes of its two schemes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::super::definition::Elliptic;
-use super::super::evidence::{Claims, Eigenvalues};
+use super::super::evidence::{Claims, Eigenvalues, MeshEvidence};
 use super::super::frame::{Failure, Setting, require};
-use super::super::polygon::elements::{Element, Forms, Scheme};
+use super::super::polygon::elements::{Element, Forms, Scheme, Side};
+use super::super::polygon::mesh;
 use super::super::polygon::mesh::MAX_TRIANGLES;
-use super::super::polygon::{mesh, schemes};
 use super::iteration::{Modes, Pencil, lowest_modes};
 use super::level::Level;
 use super::{short, solver_failed};
@@ -53,7 +53,7 @@ fn modes(scheme: &Scheme, count: usize, error: f64, meter: &Meter) -> Result<Mod
     let floor = scheme.elements.iter().map(|element| element.c).fold(f64::INFINITY, f64::min);
     meter.charge(scheme.cost())?;
     let energy = scheme.forms.map(|forms| forms.energy.lo() - floor * forms.mass.lo());
-    let factor = energy.approx_factor().ok_or_else(solver_failed)?;
+    let factor = energy.factor().ok_or_else(solver_failed)?;
     let pencil = Sparse { energy, mass: scheme.forms.map(|forms| forms.mass.lo()), factor, meter };
     let mut random = Pcg64::seed_from_u64(1);
     let noise = Matrix::from_fn(width + 2, scheme.size(), |_, _| random.random_range(-1.0..1.0));
@@ -124,7 +124,9 @@ pub fn eigenvalues(
             "the problem is too large: it takes {count} eigenfunctions on about {triangles:.0} triangles"
         )));
     }
-    let [lower, upper] = schemes(problem, &mesh(corners, fineness as u32, setting)?, setting)?;
+    let mesh = mesh(corners, fineness as u32, setting)?;
+    let (lower, upper) =
+        (Scheme::new(problem, &mesh, Side::Lower, setting)?, Scheme::new(problem, &mesh, Side::Upper, setting)?);
     let error = 0.1 / fineness;
     let (below, above) = (modes(&lower, count, error, meter)?, modes(&upper, count, error, meter)?);
     let mut bounds = Claims::new();
@@ -138,4 +140,26 @@ pub fn eigenvalues(
         );
     }
     Ok(Eigenvalues::Polygon { fineness: fineness as u32, unknowns: lower.size(), bounds })
+}
+
+/// The mesh for measures, given the numbered problems whose solutions they need.
+pub fn mesh_evidence(
+    problems: &[(usize, &Elliptic)],
+    corners: &[[Term; 2]],
+    level: &Level,
+    setting: Setting,
+) -> Result<MeshEvidence, Failure> {
+    let (fineness, mut floors) = (level.fineness as u32, BTreeMap::new());
+    for &(number, problem) in problems {
+        let scheme = Scheme::new(problem, &mesh(corners, fineness, setting)?, Side::Lower, setting)?;
+        let modes = modes(&scheme, 1, 1e-2, setting.meter)?;
+        if modes.values[0] <= 0.0 {
+            return Err(Failure::Refused(
+                "on a polygon, the solution is enclosed only if all eigenvalues are positive".into(),
+            ));
+        }
+        let value = corrected(&scheme, modes.vectors.row(0), modes.values[0]);
+        floors.insert(number, settle(&scheme, &modes, 1, value, -value.abs() / 50.0, setting.meter)?);
+    }
+    Ok(MeshEvidence { fineness, floors })
 }

@@ -4,7 +4,7 @@
 
 use std::f64::consts::PI;
 
-use super::super::evidence::{Trial, Trials};
+use super::super::evidence::{Guess, Trial, Trials};
 use super::super::frame::Failure;
 use super::super::model::Model;
 use super::super::operator::MAX_TRIALS;
@@ -170,7 +170,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The solution for a right-hand side, as a multiple of a trial function.
-    pub fn solution(&mut self, f: &Polynomials, error: f64) -> Result<(f64, Trials), Failure> {
+    pub fn solution(&mut self, f: &Polynomials, error: f64) -> Result<Guess, Failure> {
         loop {
             let (load, floor, size) = (self.galerkin.load(f), self.model.operator.floor, self.galerkin.size());
             let vector = if self.galerkin.shape.len() == 1 {

@@ -57,6 +57,15 @@ fn a_manufactured_solution_has_its_norm() {
 }
 
 #[test]
+fn corners_cost_the_norm_of_a_solution_few_digits() {
+    // The torsion of the square, from its double sine series.
+    let odd = || (0..400).rev().map(|k| f64::from(2 * k + 1));
+    let square: f64 =
+        odd().map(|m| odd().map(|n| (8.0 / (PI.powi(4) * m * n * (m * m + n * n))).powi(2)).sum::<f64>()).sum();
+    Case::new(json!({"dim": "2", "f": "1"})).assert_within(U_L2, 1, square.sqrt(), 1e-9);
+}
+
+#[test]
 fn closed_forms_need_no_evidence() {
     let objects = json!({
         "P": {"box": [["1", "3"]], "a": "4", "c": "-1", "f": "x1"},

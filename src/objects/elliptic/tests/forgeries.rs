@@ -45,6 +45,7 @@ fn altered_evidence_is_rejected_or_still_true() {
         (Case::new(plane), U_L2),
         (Case::new(json!({"dim": "4", "a": "g(x[i])", "c": "9*x2"})), eig(3)),
         (Case::new(json!({"polygon": triangle()})), eig(2)),
+        (Case::new(json!({"polygon": triangle(), "f": "x1"})), U_L2),
         (Case::among(pair), ("span_error", Some(2))),
     ] {
         let (honest, truth) = (case.search(quantity, 0).unwrap(), case.enclose(quantity, 1));
@@ -77,6 +78,32 @@ fn a_bound_on_the_wrong_side_is_rejected() {
             evidence.pointer_mut(path).unwrap()[end] = wrong.into();
             assert!(case.check(quantity, &evidence).is_err(), "{evidence}");
         }
+    }
+}
+
+#[test]
+fn a_poor_guess_widens_the_norm_of_a_solution() {
+    let case = Case::on_unit_interval("g(x1)", "-30");
+    let (honest, truth) = (case.search(U_L2, 0).unwrap(), case.enclose(U_L2, 2));
+    for (primal, dual) in [(1.01, 1.0), (1.01, 1.01), (1.01, 0.9), (0.99, 1.2), (0.8, 0.0), (0.0, 1.0)] {
+        let mut evidence = honest.clone();
+        for (key, factor) in [("solution", primal), ("dual", dual)] {
+            let unit = &mut evidence["operators"]["0"][key][0];
+            *unit = (unit.as_f64().unwrap() * factor).into();
+        }
+        for claim in [[truth.hi(), 1e9], [0.0, truth.lo()]] {
+            evidence["claims"]["u_l2"]["0"] = json!(claim);
+            assert!(case.check(U_L2, &evidence).is_err(), "{evidence}");
+        }
+        evidence["claims"]["u_l2"]["0"] = json!([0.0, 1e9]);
+        assert!(case.check(U_L2, &evidence).is_ok());
+    }
+
+    let case = Case::new(json!({"polygon": triangle(), "f": "1"}));
+    let mut evidence = case.search(U_L2, 0).unwrap();
+    for floor in [5.0 * PI * PI, 0.0, -1.0] {
+        evidence["mesh"]["floors"]["0"] = floor.into();
+        assert!(case.check(U_L2, &evidence).is_err());
     }
 }
 

@@ -33,6 +33,7 @@ fn bad_input_names_its_cause() {
 fn what_the_method_cannot_handle_has_a_reason() {
     let coupled = |dim: usize| Case::new(json!({"dim": dim.to_string(), "c": format!("prod(x[j], j in 1..{dim})")}));
     let polygon = Case::new(json!({"polygon": triangle(), "f": "x1"}));
+    let sliding = Case::new(json!({"polygon": [["0", "0"], ["1", "0"], ["B", "1"]], "params": ["B"]}));
     for (reason, expected) in [
         (
             Case::on_unit_interval("if(x1 < 1/2, 1, 100)", "0").reason(eig(1)),
@@ -47,7 +48,9 @@ fn what_the_method_cannot_handle_has_a_reason() {
         (Case::on_unit_interval("1 + x1", "0").reason(eig(1)), "double precision"),
         (Case::new(json!({"dim": "2", "f": "1"})).reason(("f_span", Some(2))), "2 and 3 were not shown to differ"),
         (polygon.reason(("f_span", Some(1))), "on a polygon"),
-        (coupled(8).reason(eig(1)), "too large: it does not separate in 8 coordinates"),
+        (Case::new(json!({"polygon": triangle(), "c": "-60", "f": "1"})).reason(U_L2), "all eigenvalues are positive"),
+        (sliding.over(0.25, 0.5).reason(eig(1)), "give the parameter its values in a `sweep`"),
+        (coupled(8).reason(eig(1)), "too large: it takes 8 coordinates at once"),
         (coupled(3).reason(eig(5000)), "too large: it takes about 5000 eigenfunctions with"),
         (polygon.reason(eig(100_000)), "too large: it takes 100000 eigenfunctions on about"),
     ] {
