@@ -16,20 +16,26 @@
 //! assert_eq!(report.results[0].witness, Some(vec![("x".into(), "0".into())]));
 //! ```
 //!
-//! The items at the top level are the interface. The modules are the layers under it, each built on those before:
-//! `number`, `formula`, `analysis`, `kernel`, `prover`, `objects`, `spec`, `run`, `report` and `cli`.
+//! The documented items are the interface. The layers under it, each built on those before, are `number`, `formula`,
+//! `analysis`, `kernel`, `prover`, `objects`, `spec`, `run`, `report` and `cli`. Those that the binary and the
+//! benchmarks reach into are hidden, and may change in any version.
 
+#[doc(hidden)]
 pub mod analysis;
+#[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod formula;
-pub mod kernel;
+mod kernel;
+#[doc(hidden)]
 pub mod number;
-pub mod objects;
-pub mod prover;
+mod objects;
+mod prover;
 mod report;
 mod run;
 mod spec;
 
+pub use kernel::{Field, Lemma, LogBase, ObjectText, Statement};
 pub use report::{Export, Target};
 pub use run::{
     Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Progress, Report,

@@ -151,6 +151,15 @@ impl Term {
         Term::quantity("", name, args)
     }
 
+    /// Whether there is an operator in it, or in the body of one of its folds or sequences.
+    pub fn has_operator(&self) -> bool {
+        self.subterms().into_iter().any(|part| match part.op() {
+            Op::Fold(_, body) => body.has_operator(),
+            Op::Element(system, _) => system.bodies().any(Term::has_operator),
+            _ => part.as_operator().is_some(),
+        })
+    }
+
     pub fn as_operator(&self) -> Option<(&str, &[Term])> {
         match self.op() {
             Op::Quantity { object, name } if object.is_empty() => Some((name, self.args())),

@@ -13,7 +13,7 @@ pub(crate) mod rules;
 mod statement;
 mod verdict;
 
-pub use certificate::{Certificate, FORMAT, Source};
+pub use certificate::{Certificate, Source};
 pub(crate) use goal::{Goal, Inequality, Limitation};
 pub(crate) use object::Kind;
 pub(crate) use problem::{Claim, Problem};

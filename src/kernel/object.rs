@@ -91,6 +91,11 @@ pub trait Facts: Send + Sync {
     /// among them. `None` if that is not known. `Some` also says that it exists at every real argument and at every
     /// valid index in the enclosures.
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value>;
+
+    /// The steps that `enclose` takes, if it does more than look a value up.
+    fn cost(&self, _quantity: &str, _arguments: &[Value]) -> u64 {
+        0
+    }
 }
 
 /// Reads the keys of one object, and records the formulas that define it.
@@ -237,7 +242,7 @@ impl Findings {
 }
 
 impl Finding {
-    fn enclose(&self, term: &Term, arguments: &[Value]) -> Option<Image<Value>> {
+    fn enclose(&self, term: &Term, arguments: &[Value], meter: &Meter) -> Option<Image<Value>> {
         let Op::Quantity { object, name } = term.op() else { return None };
         let quantities = self.instance.object.quantities();
         let quantity =
@@ -248,6 +253,7 @@ impl Finding {
         if parameters.len() != self.parameters.len() || !parameters.iter().zip(&self.parameters).all(covered) {
             return None;
         }
+        meter.charge(self.facts.cost(name, own)).ok()?;
         // A quantity exists only at valid indices.
         let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter.indices() {
             None => true,
@@ -264,8 +270,9 @@ impl Finding {
 }
 
 impl Environment for Findings {
-    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32) -> Image<Value> {
-        let known: Vec<Image<Value>> = self.0.iter().filter_map(|finding| finding.enclose(term, arguments)).collect();
+    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32, meter: &Meter) -> Image<Value> {
+        let known: Vec<Image<Value>> =
+            self.0.iter().filter_map(|finding| finding.enclose(term, arguments, meter)).collect();
         let both = |a: Value, b: Value| match (&a, &b) {
             (Value::Enclosed(x), Value::Enclosed(y)) => x.intersect(y).map_or(a, Value::Enclosed),
             (Value::Exact(..), _) => a,

@@ -53,13 +53,6 @@ impl<T> Image<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
-    Negative,
-    Zero,
-    Positive,
-}
-
 /// The signs that a value may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Signs {

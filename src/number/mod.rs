@@ -24,6 +24,6 @@ pub(crate) mod tests;
 pub use big::BigInterval;
 pub use dashu_int::IBig as Integer;
 pub use dashu_ratio::RBig as Rational;
-pub use enclosure::{Enclosure, Image, Sign, Signs};
+pub use enclosure::{Enclosure, Image, Signs};
 pub use function::{Binary, Unary};
 pub use interval::Interval;

@@ -21,7 +21,6 @@ mod witness;
 
 use std::time::Instant;
 
-pub use evidence::EvidenceSource;
 pub use queries::{AtWitness, Evaluation, FailingComparison, evaluate, sample};
 pub use schedule::decide;
 

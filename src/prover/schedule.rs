@@ -282,7 +282,9 @@ impl<'p> Trial<'p> {
                     (1000.0 * impasse.settled).floor().min(999.0) / 10.0
                 ));
             }
-            stuck = stuck.map(|on| format!("{on}, near {}", at(&impasse.variables, &impasse.point)));
+            if !impasse.variables.is_empty() {
+                stuck = stuck.map(|on| format!("{on}, near {}", at(&impasse.variables, &impasse.point)));
+            }
             if impasse.cause == Cause::Budget {
                 advice.push(more.to_owned());
             }

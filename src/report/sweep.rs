@@ -35,7 +35,7 @@ pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
     }
     for cell in examples {
         let remark = if cell.as_expected { String::new() } else { format!(", {}", summary::expectation(cell)) };
-        lines.push(format!("{}: {}{remark}", assignments(&cell.cell), cell.verdict));
+        lines.extend((cells.len() > 1).then(|| format!("{}: {}{remark}", assignments(&cell.cell), cell.verdict)));
         lines.extend(summary::details(cell).iter().map(|detail| format!("  {detail}")));
     }
     lines

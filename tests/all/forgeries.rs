@@ -66,8 +66,8 @@ fn the_witness_of_a_bracket_refutes_the_claim() {
     for claim in ["C >= 5 or 1/(x - 1) > 0", "C >= 5 or diff(diff(prod(x, i in 1..300), x), x) > 0"] {
         let statement = json!({"vars": ["x in [1, 2]"], "claim": claim, "find": "min C"});
         let shows = json!({"bracket": {"proved": "5", "refuted": "4999/1000", "witness": {"x": "1"}}});
-        assert_rejected(statement.clone(), shows.clone(), json!(["evident"]), "left unproved");
-        assert_rejected(statement, shows, json!(["evident", "evident"]), "step 1");
+        assert_rejected(statement.clone(), shows.clone(), json!([]), "left unproved");
+        assert_rejected(statement, shows, json!(["evident", "evident", "evident"]), "is not evident");
     }
 }
 
@@ -87,6 +87,14 @@ fn what_has_no_value_is_not_proved() {
     for arguments in [
         &["diff(max(x, if(x < 0, 1, -1)), x) >= 0", "--for", "x in [-1/2, 1/2]"][..],
         &["diff(floor(floor(x) + 1/2), x) == 0", "--for", "x in [-1/2, 1/2]"],
+        &["diff(diff(diff(diff(diff(abs(x)^5, x), x), x), x), x) <= 120", "--for", "x in [-1/2, 1/2]"],
+        &[
+            "diff(diff(diff(diff(sqrt(1 + x)*g(0*x), x), x), x), x) == 0",
+            "--for",
+            "x in [0, 1]",
+            "--let",
+            "g(t) = diff(abs(t), t)",
+        ],
         &["g(0) == 1", "--let", "g(x) = diff(min(x, sqrt(x) + 1), x)"],
         &["t[1] == 1", "--let", "g(y) = 1", "--let", "t[0] = 1/0", "--let", "t[k+1] = g(t[k])"],
         &["a[0] == -1", "--let", "a[k+1] = 1/k"],

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that they link once.
 
 mod bad_input;
+mod barron;
 mod certificates;
 mod commands;
 mod descents;

@@ -61,11 +61,6 @@ impl Polynomials {
         &self.0
     }
 
-    /// How many polynomials there are.
-    pub fn count(&self) -> usize {
-        self.0.shape()[0]
-    }
-
     /// The number of coefficients along each axis.
     pub fn lengths(&self) -> &[usize] {
         &self.0.shape()[1..]

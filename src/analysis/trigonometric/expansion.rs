@@ -155,11 +155,13 @@ impl<'a, T: Arithmetic> Expansion<'a, T> {
             ("pre", []) => Ok(function.preconditioned()),
             ("laplacian", []) => Ok(function.spectrally(T::negated)),
             ("diff", [x]) if let Some(axis) = self.axis(x) => Ok(function.derivative(axis)),
-            ("lowpass", [band]) if let Some(band) = band.as_number() => {
+            ("lowpass", [band]) if let Some(band) = band.as_number().filter(|band| **band >= Rational::ZERO) => {
                 let is_low = |(_, n): &Letter| Rational::from(n.abs()) <= band * Rational::from(2);
                 Ok(Rc::unwrap_or_clone(function).filtered(|mode, _| mode.iter().all(is_low)))
             }
-            _ => unsuitable(term, "needs a plain number as its band"),
+            ("lowpass", _) => unsuitable(term, "needs a plain number that is not negative as its band"),
+            (basis, []) if basis == self.basis.name() => Ok(Rc::unwrap_or_clone(function)),
+            _ => unsuitable(operand, "has an operator that belongs to another basis or another variable"),
         }
     }
 

@@ -31,6 +31,13 @@ pub enum Basis {
     Products,
 }
 
+impl Basis {
+    /// As a spec calls it.
+    pub fn name(self) -> &'static str {
+        if self == Basis::Waves { "periodic" } else { "sine" }
+    }
+}
+
 /// An axis, and the multiple of pi along it, which is not 0.
 pub type Letter = (u32, i32);
 /// By ascending axis. The constant function has no letters.
@@ -151,8 +158,13 @@ impl<T: Arithmetic> Trigonometric<T> {
         for (mode, coefficient) in other.terms() {
             self.add_term(mode, factor.times(coefficient))?;
         }
-        let has_cancelled = |mode: &Mode| self.terms[mode].possible_signs() == Signs::ZERO;
-        Ok(if other.terms.keys().any(has_cancelled) { self.pruned() } else { self })
+        for mode in other.terms.keys() {
+            if self.terms[mode].possible_signs() == Signs::ZERO {
+                self.terms.swap_remove(mode);
+                self.letters -= mode.len();
+            }
+        }
+        Ok(self)
     }
 
     pub fn derivative(&self, axis: u32) -> Self {

@@ -133,7 +133,7 @@ impl Algebra<'_> {
                 };
                 let args: Vec<Value> =
                     args.iter().map(|arg| self.plain_range(arg).map(value)).collect::<Result<_, _>>()?;
-                match self.environment.quantity(term, &args, QUANTITY_BITS).value() {
+                match self.environment.quantity(term, &args, QUANTITY_BITS, self.meter).value() {
                     Some(Value::Exact(exact, _)) => Range::point(exact.clone()),
                     Some(Value::Enclosed(interval)) => Range::from_big(interval),
                     None => Range::default(),

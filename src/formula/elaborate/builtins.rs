@@ -17,8 +17,6 @@ const DERIVED: &[&str] = &[
 
 /// Inside an object, a sum over at most this many coordinates is written out, so that `x[j]` has a meaning.
 const MAX_COORDINATE_SUM: i64 = 100_000;
-/// What differentiating a node costs, in visits to syntax nodes.
-const DIFFERENTIATION_FUEL: usize = 20;
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     let binary = BINARY_NAMES.iter().map(|(name, _)| *name).filter(|name| name.len() > 1);
@@ -158,57 +156,6 @@ impl Scope {
         let bound = Term::fresh(fold.is_discrete());
         let body = self.number(body, &locals.with(name, bound.clone()))?;
         Ok(Some(Term::fold(fold, &bound, &lower, &upper, &body)))
-    }
-
-    fn diff(&mut self, body: &Syntax, name: &Name, locals: &Locals) -> Elaborated {
-        // The derivative is taken in a real variable, and then evaluated at what the name stands for.
-        let real = Term::fresh(false);
-        let (function, point) = match (locals.get(&name.text), self.value(&name.text).cloned()) {
-            (Some(coordinate), _) if locals.coordinates().contains(coordinate) => {
-                let function = self.number(body, locals)?;
-                if function.subterms().iter().any(|part| part.as_operator().is_some()) {
-                    return Ok(Term::operator("diff", vec![function, coordinate.clone()]));
-                }
-                (function.substitute(coordinate, &real), coordinate.clone())
-            }
-            (Some(point), _) => (self.number(body, &locals.with(&name.text, real.clone()))?, point.clone()),
-            (_, Some(variable)) if variable.is_variable() && !variable.is_integer() => {
-                for (parameter, _) in locals.values.iter().filter(|(_, value)| value.contains(&variable)) {
-                    let stand_in = Term::fresh(false);
-                    if self.number(body, &locals.with(parameter, stand_in.clone()))?.contains(&stand_in) {
-                        let x = &name.text;
-                        let message = format!("the argument `{parameter}` depends on `{x}`, so this reads two ways");
-                        let help = format!(
-                            "make `{x}` a parameter to hold `{parameter}` fixed, or put `diff` around the call"
-                        );
-                        return error(message, &body.span, help);
-                    }
-                }
-                (self.number(body, locals)?.substitute(&variable, &real), variable)
-            }
-            _ if self.globals.contains_key(&name.text) => {
-                let help = format!(
-                    "declare it as a real in `vars`, or define `g({0}) = diff(..., {0})` and call that",
-                    name.text
-                );
-                return error(format!("`{}` is not a real variable", name.text), &name.span, help);
-            }
-            _ => return self.unknown_name(name, locals),
-        };
-        if self.reads_pending_element(&function) {
-            return error(
-                "a recurrence cannot differentiate its own elements",
-                &body.span,
-                "give the derivative its own recurrence",
-            );
-        }
-        // Each level of nested derivatives can multiply the size.
-        let function = function.unrolled();
-        self.fuel = self.fuel.saturating_sub(DIFFERENTIATION_FUEL * function.subterms().len());
-        if self.fuel == 0 {
-            return error("this formula is too large to differentiate", &body.span, "write the derivative out");
-        }
-        Ok(strictly(function.diff(&real).substitute(&real, &point), &[point]))
     }
 
     /// `iterate(g, n, x)` is element `n` of the sequence `x, g(x), g(g(x)), ...`.

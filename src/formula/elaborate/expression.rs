@@ -1,6 +1,6 @@
 //! Operators, names and calls.
 
-use super::{Elaborated, Global, Locals, Scope, ScopeError, builtins, error};
+use super::{Elaborated, Global, Locals, Scope, ScopeError, builtins, error, strictly};
 use crate::formula::syntax::{Arguments, Form, FormulaError, Name, Node, Operator, Relation, Syntax};
 use crate::formula::{MAX_DEPTH, Op, Term};
 use crate::number::{Signs, Unary};
@@ -173,9 +173,14 @@ impl Scope {
         self.exported(object, quantity, &arguments, locals)
     }
 
-    fn exported(&self, object: &Name, quantity: &Name, arguments: &[Term], locals: &Locals) -> Elaborated {
+    fn exported(&mut self, object: &Name, quantity: &Name, arguments: &[Term], locals: &Locals) -> Elaborated {
         match (locals.get(&object.text), self.globals.get(&object.text)) {
-            (None, Some(Global::Object(Some(exports)))) => Ok(exports.quantity(quantity, arguments)?),
+            (None, Some(Global::Object(Some(exports)))) => {
+                // A closed form may be large, and need not read every argument.
+                let value = exports.quantity(quantity, arguments)?;
+                self.fuel = self.fuel.saturating_sub(value.subterms().len() / 16);
+                Ok(strictly(value, arguments))
+            }
             (None, Some(Global::Object(None))) => {
                 let error = FormulaError::new(format!("the object `{}` depends on itself", object.text), &object.span);
                 Err(ScopeError { definition: None, error, waiting_for: Some(object.text.clone()) })

@@ -1,6 +1,7 @@
 //! From syntax to terms: resolves names, writes out `let` definitions and lowers the built-in functions.
 
 mod builtins;
+mod derivatives;
 mod expression;
 mod range;
 mod sequence;
@@ -114,6 +115,8 @@ pub struct Scope {
     active: Vec<usize>,
     expanded: FxHashMap<(usize, Vec<Term>), Term>,
     sequences: BTreeMap<String, Sequence>,
+    /// For the derivatives so far.
+    smooth_parts: FxHashMap<Term, derivatives::SmoothPart>,
     /// The systems of sequences that are being defined, innermost last.
     systems: Vec<sequence::Pending>,
     /// The syntax nodes that may still be visited. Nested definitions can multiply the work.
@@ -132,6 +135,7 @@ impl Scope {
             active: Vec::new(),
             expanded: FxHashMap::default(),
             sequences: BTreeMap::new(),
+            smooth_parts: FxHashMap::default(),
             systems: Vec::new(),
             fuel: FUEL,
         }

@@ -119,7 +119,7 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
                         [true, false].into_iter().zip([*wanted, wanted.complement()]).find(|(_, s)| signs.within(*s));
                     Image::Total(T::from_truth(truth.map(|(truth, _)| truth), &self.setting))
                 }),
-                Step::Other(other) if other.bodies.is_empty() => self.plain(other),
+                Step::Other(other) if other.bodies.is_empty() => self.plain(other, meter),
                 Step::Other(other) => {
                     let args: Vec<Image<T>> = other.args.iter().map(|arg| self.slots[*arg].clone()).collect();
                     match other.term.op() {
@@ -137,11 +137,13 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
                 }
             };
         }
+        // The environment knows nothing once the budget has run out, and that must not be kept as a constant's value.
+        meter.charge(0)?;
         self.ready = self.tape.constants;
         Ok(())
     }
 
-    fn plain(&self, other: &Other) -> Image<T> {
+    fn plain(&self, other: &Other, meter: &Meter) -> Image<T> {
         let setting = &self.setting;
         let arg = |index: usize| &self.slots[other.args[index]];
         let truth = |truth: Option<bool>| Image::Total(T::from_truth(truth, setting));
@@ -165,7 +167,7 @@ impl<'e, T: Arithmetic> Evaluator<'e, T> {
             Op::IsInteger => map(arg(0), |value| T::from_truth(integrality(value), setting)),
             Op::Quantity { .. } => {
                 let args: Vec<Image<T>> = other.args.iter().map(|arg| self.slots[*arg].clone()).collect();
-                let look_up = |values: &[Value], bits| Ok(self.environment.quantity(&other.term, values, bits));
+                let look_up = |values: &[Value], bits| Ok(self.environment.quantity(&other.term, values, bits, meter));
                 external(&args, args.len(), setting, look_up).unwrap_or(Image::Partial(T::anything(setting)))
             }
             _ => Image::Partial(T::anything(setting)),

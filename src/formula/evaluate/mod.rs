@@ -20,7 +20,7 @@ use crate::number::Image;
 /// Supplies what the formula alone does not determine.
 pub trait Environment: Sync {
     /// A term that is a quantity of an object, over all the values of its arguments that the enclosures hold.
-    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32) -> Image<Value>;
+    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32, meter: &Meter) -> Image<Value>;
 
     /// An integral, a count of pieces or a long sum. The arguments are the two ends and the values that `body` captures.
     fn continuous_fold(
@@ -37,7 +37,7 @@ pub trait Environment: Sync {
 pub struct NoEnvironment;
 
 impl Environment for NoEnvironment {
-    fn quantity(&self, _: &Term, _: &[Value], bits: u32) -> Image<Value> {
+    fn quantity(&self, _: &Term, _: &[Value], bits: u32, _: &Meter) -> Image<Value> {
         Image::Partial(Value::anything(&bits))
     }
 

@@ -70,10 +70,6 @@ impl Tape {
     pub fn of_body(body: &Term, count: usize) -> Arc<Tape> {
         Tape::compile(std::slice::from_ref(body), &(0..count).map(parameter).collect::<Vec<_>>())
     }
-
-    pub fn weight(&self) -> u64 {
-        self.weight
-    }
 }
 
 fn step(term: &Term, inputs: &[Term], slots: &FxHashMap<&Term, Slot>) -> Step {

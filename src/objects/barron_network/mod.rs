@@ -30,8 +30,6 @@ pub(super) const KIND: Kind = Kind {
 };
 
 const MAX_WIDTH: u64 = 1_000_000;
-/// A wider network is not evaluated at points.
-const MAX_EVALUATED_WIDTH: u64 = 10_000;
 
 pub struct BarronNetwork {
     function: Function,
@@ -99,12 +97,12 @@ impl BarronNetwork {
             ("width", series.number(width).to_value()),
         ]);
         let mean = series.terms().find(|(mode, _)| mode.is_empty()).map_or(series.number(0), |(_, mean)| mean.clone());
-        let setting = setting.clone();
+        let (cost, setting) = (10 * (width + series.size() as u64) * T::cost(setting), setting.clone());
         let at = move |point: &[Value]| {
             let point: Vec<T> = point.iter().map(|x| T::from_value(x, &setting)).collect();
             interpolants.iter().fold(mean.clone(), |sum, own| sum.plus(&own.at(&point, &setting))).to_value()
         };
-        Ok(Spectrum { values, at: (width <= MAX_EVALUATED_WIDTH).then(|| Box::new(at) as _) })
+        Ok(Spectrum { values, at: Box::new(at), cost })
     }
 }
 

@@ -8,6 +8,7 @@ use crate::formula::evaluate::Arithmetic;
 use crate::formula::{Meter, Term};
 use crate::kernel::Rejection;
 use crate::number::Interval;
+use crate::objects::elliptic::search::SOLUTION;
 use crate::objects::search::Search;
 use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
 
@@ -34,10 +35,8 @@ pub fn evidence(
             sources.insert(source.name.clone(), found);
         }
     }
-    let (problem, norm) = (&descent.sources[0], Request { quantity: "u_l2".into(), arguments: Vec::new() });
-    let mut solution = Search.evidence(problem, &restricted(parameters, problem), &[norm], level, meter)?;
-    // Only the approximate solution is needed, not its norm.
-    solution.as_object_mut().and_then(|evidence| evidence.remove("claims"));
+    let (problem, request) = (&descent.sources[0], Request { quantity: SOLUTION.into(), arguments: Vec::new() });
+    let solution = Search.evidence(problem, &restricted(parameters, problem), &[request], level, meter)?;
 
     let is_read = |t: &usize| requests.iter().any(|request| request.arguments[0].contains(*t as f64));
     let steps = (0..=descent.steps()).filter(is_read);

@@ -22,8 +22,6 @@ pub(super) const KIND: Kind =
     Kind { name: "fourier", keys: &["dim", "g", "basis"], build: |reader| Ok(Arc::new(Fourier::read(reader)?)) };
 
 const MAX_DIMENSION: usize = 1000;
-/// A larger polynomial is not evaluated at points.
-const MAX_EVALUATED_MODES: usize = 10_000;
 
 pub type Parameters = [(Term, Interval)];
 
@@ -140,8 +138,8 @@ impl Fourier {
     fn read(reader: &mut Reader) -> Result<Fourier, StatementError> {
         let basis = match reader.field("basis", &[]) {
             None => Basis::Waves,
-            Some(Field::Text(name)) if name == "periodic" => Basis::Waves,
-            Some(Field::Text(name)) if name == "sine" => Basis::Products,
+            Some(Field::Text(name)) if name == Basis::Waves.name() => Basis::Waves,
+            Some(Field::Text(name)) if name == Basis::Products.name() => Basis::Products,
             _ => return Err(StatementError::new(reader.place("basis", &[]), "`basis` is \"periodic\" or \"sine\"")),
         };
         let coordinates = read_coordinates(reader)?;
@@ -172,11 +170,15 @@ impl Object for Fourier {
     }
 
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
-        let Function { coordinates, formula, .. } = &self.function;
-        // An operator acts on a function of the coordinates, and means nothing once they are replaced.
-        let is_pointwise = || formula.subterms().iter().all(|part| part.as_operator().is_none());
-        let pairs = || coordinates.iter().cloned().zip(arguments.iter().cloned()).collect::<Vec<_>>();
-        (quantity == "at" && (arguments == coordinates || is_pointwise())).then(|| formula.replace(&pairs()))
+        let Function { coordinates, formula, basis, .. } = &self.function;
+        if quantity != "at" {
+            None
+        } else if formula.has_operator() {
+            // An operator means something only in its own basis, and only while the coordinates are not replaced.
+            (arguments == coordinates).then(|| Term::operator(basis.name(), vec![formula.clone()]))
+        } else {
+            Some(formula.replace(&Vec::from_iter(coordinates.iter().cloned().zip(arguments.iter().cloned()))))
+        }
     }
 
     fn check(
@@ -195,7 +197,9 @@ type Evaluate = Box<dyn Fn(&[Value]) -> Value + Send + Sync>;
 /// Enclosed quantities without arguments, and `at`.
 pub struct Spectrum {
     pub values: BTreeMap<&'static str, Value>,
-    pub at: Option<Evaluate>,
+    pub at: Evaluate,
+    /// The steps that `at` takes.
+    pub cost: u64,
 }
 
 impl Spectrum {
@@ -205,16 +209,21 @@ impl Spectrum {
             series.charge(meter)?;
             values.insert(name, norm(&series).to_value());
         }
-        let is_small = series.size() <= MAX_EVALUATED_MODES;
+        let cost =
+            series.terms().map(|(mode, _)| 20 * (1 + mode.len() as u64)).sum::<u64>() * T::cost(series.setting());
         let at = move |point: &[Value]| {
             series.at(&point.iter().map(|x| T::from_value(x, series.setting())).collect::<Vec<_>>()).to_value()
         };
-        Ok(Spectrum { values, at: is_small.then(|| Box::new(at) as Evaluate) })
+        Ok(Spectrum { values, at: Box::new(at), cost })
     }
 }
 
 impl Facts for Spectrum {
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
-        if quantity == "at" { self.at.as_ref().map(|at| at(arguments)) } else { self.values.get(quantity).cloned() }
+        if quantity == "at" { Some((self.at)(arguments)) } else { self.values.get(quantity).cloned() }
+    }
+
+    fn cost(&self, quantity: &str, _: &[Value]) -> u64 {
+        if quantity == "at" { self.cost } else { 0 }
     }
 }

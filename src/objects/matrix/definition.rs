@@ -17,6 +17,8 @@ const MAX_NODES: usize = 20_000_000;
 
 pub struct FormulaMatrix {
     pub(super) entries: Matrix<Term>,
+    /// Where every entry has a value.
+    pub(super) defined: Term,
     pub(super) place: Place,
     pub(super) exact: OnceLock<Option<ExactFactors>>,
 }
@@ -44,7 +46,8 @@ impl FormulaMatrix {
             }
             _ => return refuse(reader, "symmetrize", &[], "`symmetrize` is true or false, and needs a square matrix"),
         }
-        Ok(FormulaMatrix { entries, place, exact: OnceLock::new() })
+        let defined = Term::all(entries.entries().iter().filter(|entry| !entry.is_total()).map(Term::defined));
+        Ok(FormulaMatrix { entries, defined, place, exact: OnceLock::new() })
     }
 
     /// The places above the diagonal of a square matrix whose formula is not that of their mirror image.

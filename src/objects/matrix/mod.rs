@@ -66,8 +66,7 @@ impl Object for FormulaMatrix {
     }
 
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
-        let defined = Term::all(self.entries.entries().iter().filter(|entry| !entry.is_total()).map(Term::defined));
-        Some(defined.choose(&self.formula(quantity, arguments)?, &Term::undefined()))
+        Some(self.defined.choose(&self.formula(quantity, arguments)?, &Term::undefined()))
     }
 
     fn check(

@@ -35,7 +35,7 @@ struct Products<'m, T: Arithmetic> {
 impl<T: Arithmetic> Products<'_, T> {
     fn keep(&mut self, factors: &[usize], product: Trigonometric<T>) -> Result<Rc<Trigonometric<T>>, Obstacle> {
         product.charge(self.meter)?;
-        self.stored += product.size();
+        self.stored += product.size() + factors.len();
         let product = (self.stored <= MAX_MODES).then(|| Rc::new(product)).ok_or(Obstacle::TooManyModes)?;
         self.known.insert(factors.to_vec(), product.clone());
         Ok(product)

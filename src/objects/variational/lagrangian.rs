@@ -8,7 +8,7 @@ use crate::formula::{Meter, Term, small_integer};
 use crate::kernel::object::Reader;
 use crate::kernel::{Goal, Place, StatementError};
 
-const MAX_DEGREE: i64 = 16;
+const MAX_DEGREE: i64 = 32;
 const EXPANSION_STEPS: u64 = 50_000_000;
 
 /// The unknowns of a monomial, ascending and with repetition: 0 is y, and i is the derivative along axis i.
@@ -60,6 +60,9 @@ impl Lagrangian {
                     _ if is_unknown(atom) => return Err(not_polynomial(&power.to_term(&1.into()))),
                     _ => rest = rest.times(&power),
                 }
+            }
+            if factors.len() as i64 > MAX_DEGREE {
+                return Err(refuse(format!("the Lagrangian has a degree above {MAX_DEGREE}")));
             }
             factors.sort_unstable();
             let known = terms.entry(factors).or_insert_with(Term::zero);

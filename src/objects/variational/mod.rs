@@ -175,6 +175,12 @@ fn not_negative(value: Value) -> Option<Value> {
 }
 
 impl Facts for Enclosures {
+    fn cost(&self, _: &str, arguments: &[Value]) -> u64 {
+        let steps =
+            if let [step] = arguments { (step.bounds().1 - step.bounds().0).min(MAX_STEPS as f64) } else { 0.0 };
+        200 * (steps as u64 + 1) * (self.smoothness.len() as u64 + 1)
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         match (quantity, arguments) {
             ("lambda", _) => self.convexity.as_ref().map(Constant::enclosure),

@@ -110,9 +110,13 @@ pub fn claims<S: Subject>(
         each.iter().for_each(|(_, measure)| add_needs(measure, &mut needs));
         measures.push((row, each));
     }
+    if requests.iter().any(|request| request.quantity == super::SOLUTION) {
+        let own = needs.entry(0).or_default();
+        (own.inverse, own.solution) = (true, true);
+    }
     let (problems, mut evidence) = (subject.operators(), Evidence::new(level.accuracy));
     match &problems[0].domain {
-        _ if measures.is_empty() => return Ok(evidence),
+        _ if measures.is_empty() && needs.is_empty() => return Ok(evidence),
         Domain::Box(_) => {
             for (&number, needs) in &needs {
                 evidence.operators.insert(number, resolution(&Frame::new(problems[number], setting)?, needs, level)?);

@@ -23,6 +23,9 @@ use crate::formula::{Meter, Term};
 use crate::number::Interval;
 use crate::prover::evidence::{NoEvidenceFound, Request};
 
+/// A request for an approximate solution alone, from another kind that measures against it.
+pub const SOLUTION: &str = "solution";
+
 /// A range of indices gets evidence for each only if it has at most this many.
 const SHORT_RANGE: usize = 48;
 /// A longer range gets it for this many of its first, and for its last if that is within reach.

@@ -1,0 +1,96 @@
+//! The language's `diff`.
+//!
+//! A derivative carries the conditions for its own existence, and differentiating those again multiplies its size. So
+//! each one is remembered with a plain formula that it equals where everything is smooth, and higher ones use that.
+
+use super::{Elaborated, Locals, Scope, error, strictly};
+use crate::formula::syntax::{Name, Syntax};
+use crate::formula::{Op, Regularity, Term};
+
+/// What differentiating a node costs, in visits to syntax nodes.
+const DIFFERENTIATION_FUEL: usize = 20;
+/// A larger formula with derivatives in it is differentiated only where it is smooth, and is unknown elsewhere.
+const MAX_NODES_WITH_KINKS: usize = 300;
+
+/// At every point where `guard` holds, and near it in the real variables, a term is equal to `plain`.
+pub(super) struct SmoothPart {
+    guard: Term,
+    plain: Term,
+}
+
+fn smooth(term: &Term) -> Term {
+    let reals: Vec<Term> = term.variables().into_iter().filter(|variable| !variable.is_integer()).collect();
+    term.regular(&reals, Regularity::Smooth)
+}
+
+impl Scope {
+    /// The body, the real variable in it that `name` stands for, and the point at which to differentiate.
+    fn operand(&mut self, body: &Syntax, name: &Name, locals: &Locals) -> Elaborated<(Term, Term, Term)> {
+        match (locals.get(&name.text), self.value(&name.text).cloned()) {
+            (Some(coordinate), _) if locals.coordinates().contains(coordinate) => {
+                Ok((self.number(body, locals)?, coordinate.clone(), coordinate.clone()))
+            }
+            (Some(point), _) => {
+                let real = Term::fresh(false);
+                Ok((self.number(body, &locals.with(&name.text, real.clone()))?, real, point.clone()))
+            }
+            (_, Some(variable)) if variable.is_variable() && !variable.is_integer() => {
+                for (parameter, _) in locals.values.iter().filter(|(_, value)| value.contains(&variable)) {
+                    let stand_in = Term::fresh(false);
+                    if self.number(body, &locals.with(parameter, stand_in.clone()))?.contains(&stand_in) {
+                        let x = &name.text;
+                        let message = format!("the argument `{parameter}` depends on `{x}`, so this reads two ways");
+                        let help = format!(
+                            "make `{x}` a parameter to hold `{parameter}` fixed, or put `diff` around the call"
+                        );
+                        return error(message, &body.span, help);
+                    }
+                }
+                Ok((self.number(body, locals)?, variable.clone(), variable))
+            }
+            _ if self.globals.contains_key(&name.text) => {
+                let help = format!(
+                    "declare it as a real in `vars`, or define `g({0}) = diff(..., {0})` and call that",
+                    name.text
+                );
+                error(format!("`{}` is not a real variable", name.text), &name.span, help)
+            }
+            _ => self.unknown_name(name, locals),
+        }
+    }
+
+    pub(super) fn diff(&mut self, body: &Syntax, name: &Name, locals: &Locals) -> Elaborated {
+        let (function, x, point) = self.operand(body, name, locals)?;
+        if function.has_operator() {
+            return Ok(Term::operator("diff", vec![function, x]));
+        }
+        if self.reads_pending_element(&function) {
+            let help = "give the derivative its own recurrence";
+            return error("a recurrence cannot differentiate its own elements", &body.span, help);
+        }
+        let function = function.unrolled();
+        let parts = function.subterms();
+        self.fuel = self.fuel.saturating_sub(DIFFERENTIATION_FUEL * parts.len());
+        if self.fuel == 0 {
+            return error("this formula is too large to differentiate", &body.span, "write the derivative out");
+        }
+
+        let inner: Vec<_> = parts.iter().filter_map(|part| self.smooth_parts.get_key_value(*part)).collect();
+        let core = function
+            .replace(&inner.iter().map(|(term, part)| ((*term).clone(), part.plain.clone())).collect::<Vec<_>>());
+        let guards = inner.iter().map(|(_, part)| part.guard.clone()).chain([smooth(&core)]);
+        let guard = Term::all(Term::all(guards).operands(&Op::And));
+        let plain = core.derivative(&x).filter(|plain| !plain.is_uncertain() && !guard.is_uncertain());
+        let derivative = match &plain {
+            _ if inner.is_empty() || parts.len() <= MAX_NODES_WITH_KINKS => function.diff(&x),
+            Some(plain) => guard.choose(plain, &Term::unknown()),
+            None => Term::unknown(),
+        };
+        let result = strictly(derivative.substitute(&x, &point), std::slice::from_ref(&point));
+        if let Some(plain) = plain.map(|plain| plain.substitute(&x, &point)).filter(|_| *result.op() == Op::If) {
+            let guard = smooth(&point).and(&guard.substitute(&x, &point));
+            self.smooth_parts.insert(result.clone(), SmoothPart { guard, plain });
+        }
+        Ok(result)
+    }
+}
