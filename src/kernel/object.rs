@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::{Field, ObjectText, Place, Rejection, StatementError};
 use crate::analysis::integral::integral;
 use crate::analysis::long_sum::long_sum;
-use crate::analysis::piecewise::PiecewiseLinear;
+use crate::analysis::piecewise::{Obstacle, PiecewiseLinear};
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
 use crate::formula::evaluate::{Arithmetic, Environment, Value};
 use crate::formula::syntax::{FormulaError, Name, parse_formula, parse_name};
@@ -303,9 +303,10 @@ impl Environment for Findings {
         let variable = Term::fresh(false);
         let values: Vec<Term> =
             [variable.clone()].into_iter().chain(captured.iter().cloned().map(Term::number)).collect();
-        Ok(match PiecewiseLinear::of(&open(body, &values).unrolled(), &variable, lower, upper, meter)? {
-            Some(form) => Image::Total(Value::Exact(form.pieces().into(), bits)),
-            None => Image::Partial(Value::anything(&bits)),
+        Ok(match PiecewiseLinear::of(&open(body, &values).unrolled(), &variable, lower, upper, meter) {
+            Ok(form) => Image::Total(Value::Exact(form.pieces().into(), bits)),
+            Err(Obstacle::Exhausted(exhausted)) => return Err(exhausted),
+            Err(_) => Image::Partial(Value::anything(&bits)),
         })
     }
 }

@@ -7,6 +7,7 @@ use super::descent::{self, Descent};
 use super::elliptic::{self, Elliptic, Function, Perturbation};
 use super::fourier::{self, Fourier};
 use super::matrix::{self, FormulaMatrix};
+use super::network;
 use super::variational::{self, Variational};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
@@ -48,6 +49,9 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<BarronNetwork>() {
             return barron_network::search::evidence(object, parameters, level, meter);
+        }
+        if let Some(found) = network::search::evidence(object, parameters, requests, level, meter) {
+            return found;
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
     }

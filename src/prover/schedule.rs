@@ -6,6 +6,7 @@ use super::bisection::Cause;
 use super::evidence::{EvidenceSource, NoEvidenceFound};
 use super::exhibits::{Dossier, requests};
 use super::landscape::has_loops;
+use super::pieces::too_large_to_count;
 use super::search::{Effort, Search};
 use super::witness::{Hunt, Witness};
 use super::{BadInput, DEFAULT_BUDGET, Options, Outcome, Undecided, constant};
@@ -49,6 +50,11 @@ pub fn decide(problem: &Problem, options: &Options, source: &dyn EvidenceSource)
                 Err(NoEvidenceFound::Unsupported(reason)) => (obstacle, refinements) = (Some(reason), MAX_REFINEMENTS),
             }
             trial.search.forget();
+        }
+        if level + 1 == Effort::LEVELS
+            && let Some(reason) = too_large_to_count(everything.claim(), &meter)
+        {
+            return Ok(Outcome::Undecided(trial.explain(Some(reason), &meter)));
         }
         if let Some(argument) = trial.round(Effort::at(level), &meter) {
             let mut warnings = Vec::new();

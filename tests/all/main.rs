@@ -9,4 +9,5 @@ mod export;
 mod forgeries;
 mod layers;
 mod matrices;
+mod networks;
 mod project;

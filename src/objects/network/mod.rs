@@ -1,12 +1,25 @@
-//! The `network` kind: a multilayer perceptron given by its weights. It is a formula, and needs no evidence.
+//! The `network` kind: a multilayer perceptron given by its weights, which is a formula. Beside it are the kinds that
+//! study ReLU networks: along a segment, as a class, and built to approximate a sine.
+
+mod architecture;
+mod oscillation;
+pub(super) mod search;
+mod section;
+mod segment;
+mod sine;
 
 use std::sync::Arc;
 
+pub(super) use self::architecture::ARCHITECTURE;
+use self::oscillation::PieceLimits;
+pub(super) use self::segment::SEGMENT;
+pub(super) use self::sine::SINE_NETWORK;
 use crate::formula::elaborate::Locals;
-use crate::formula::{Meter, Term};
-use crate::kernel::object::{Checked, Object, Parameter, Quantity, Reader};
-use crate::kernel::{Field, Kind, Rejection, StatementError};
-use crate::number::{Binary, Interval, Unary};
+use crate::formula::evaluate::NoEnvironment;
+use crate::formula::{Meter, Term, small_integer};
+use crate::kernel::object::{Checked, Object, Obligation, Parameter, Quantity, Reader};
+use crate::kernel::{Field, Kind, Rejection, StatementError, require};
+use crate::number::{Binary, Image, Integer, Interval, Unary};
 
 pub(super) const KIND: Kind = Kind {
     name: "network",
@@ -16,11 +29,12 @@ pub(super) const KIND: Kind = Kind {
 
 type Activation = fn(&Term) -> Term;
 
+const RELU: (&str, Activation) = ("relu", |y| y.binary(Binary::Max, &Term::zero()));
 const ACTIVATIONS: [(&str, Activation); 9] = [
     ("tanh", |y| y.unary(Unary::Tanh)),
     ("sigmoid", |y| y.unary(Unary::Sigmoid)),
     ("sin", |y| y.unary(Unary::Sin)),
-    ("relu", |y| y.binary(Binary::Max, &Term::zero())),
+    RELU,
     ("gelu", |y| y * (-y).unary(Unary::NormalTail)),
     ("silu", |y| y * y.unary(Unary::Sigmoid)),
     ("softplus", |y| (y.exp() + 1).ln()),
@@ -34,7 +48,7 @@ type Layer = Vec<(Vec<Term>, Option<Term>)>;
 /// It has a layer, every layer has a unit, and the last has only one.
 struct Perceptron {
     layers: Vec<Layer>,
-    activation: Activation,
+    activation: (&'static str, Activation),
 }
 
 /// The length of a list that is not empty. It must be `wanted`, if that is given.
@@ -81,7 +95,7 @@ impl Perceptron {
             None if depth == 1 => "identity".into(),
             _ => String::new(),
         };
-        let Some(&(_, activation)) = ACTIVATIONS.iter().find(|(known, _)| *known == name) else {
+        let Some(&activation) = ACTIVATIONS.iter().find(|(known, _)| *known == name) else {
             let message =
                 format!("a network needs an `activation`, one of {}", ACTIVATIONS.map(|(name, _)| name).join(", "));
             return Err(StatementError::new(reader.place("activation", &[]), message));
@@ -95,24 +109,69 @@ impl Perceptron {
             let unit = |(weights, bias): &(Vec<Term>, Option<Term>)| {
                 let sum =
                     Term::sum(weights.iter().zip(&values).map(|(weight, value)| weight * value).chain(bias.clone()));
-                if number + 1 < self.layers.len() { (self.activation)(&sum) } else { sum }
+                if number + 1 < self.layers.len() { (self.activation.1)(&sum) } else { sum }
             };
             values = layer.iter().map(unit).collect();
         }
         values.swap_remove(0)
     }
+
+    fn inputs(&self) -> usize {
+        self.layers[0][0].0.len()
+    }
+
+    fn is_piecewise_linear(&self) -> bool {
+        self.activation.0 == RELU.0 || self.layers.len() == 1
+    }
+
+    /// Along an axis, only the units that depend on its coordinate can bend.
+    fn piece_limit(&self, axis: usize) -> Integer {
+        let mut varies: Vec<bool> = (0..self.inputs()).map(|input| input == axis).collect();
+        let mut limit = Integer::ONE;
+        for layer in &self.layers[..self.layers.len() - 1] {
+            let reads = |weights: &[Term]| weights.iter().zip(&varies).any(|(w, varies)| *varies && !w.is_zero());
+            varies = layer.iter().map(|(weights, _)| reads(weights)).collect();
+            limit *= varies.iter().filter(|varies| **varies).count() + 1;
+        }
+        limit
+    }
+
+    /// The value and the sizes, which all have closed forms.
+    fn basic_quantities(&self) -> Vec<Quantity> {
+        let arguments = vec![Parameter::Real; self.inputs()];
+        vec![
+            Quantity { name: "at", arguments, description: "the value at a point; calling the object gives it too" },
+            plain("params", "the number of weights and biases"),
+            plain("depth", "the number of layers of weights, which is one more than the hidden layers"),
+            plain("width", "the most units in a layer"),
+            plain("nodes", "the number of units, with the output and without the inputs"),
+        ]
+    }
+}
+
+fn plain(name: &'static str, description: &'static str) -> Quantity {
+    Quantity { name, arguments: Vec::new(), description }
+}
+
+/// The integer at a key and a path, which must lie in a range.
+fn read_count(reader: &mut Reader, key: &str, path: &[usize], least: i64, most: i64) -> Result<i64, StatementError> {
+    // Such a formula as `floor(sqrt(log2(k)))` is not yet a number.
+    let term = reader.formula(key, path, &Locals::default())?;
+    let meter = Meter::new(1_000_000, None);
+    let value = term.value(256, &NoEnvironment, &meter).ok().and_then(Image::total);
+    let count = value.and_then(|value| small_integer(value.as_exact()?)).filter(|count| (least..=most).contains(count));
+    count.ok_or_else(|| {
+        StatementError::new(reader.place(key, path), format!("`{key}` needs an integer from {least} to {most} here"))
+    })
 }
 
 impl Object for Perceptron {
     fn quantities(&self) -> Vec<Quantity> {
-        let count = |name, description| Quantity { name, arguments: Vec::new(), description };
-        let arguments = vec![Parameter::Real; self.layers[0][0].0.len()];
-        vec![
-            Quantity { name: "at", arguments, description: "the value at a point; calling the object gives it too" },
-            count("params", "the number of weights and biases"),
-            count("depth", "the number of layers of weights"),
-            count("width", "the most units in a layer"),
-        ]
+        let mut quantities = self.basic_quantities();
+        if self.is_piecewise_linear() {
+            quantities.extend(oscillation::quantities(self.inputs()));
+        }
+        quantities
     }
 
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
@@ -121,11 +180,21 @@ impl Object for Perceptron {
             "params" => units.map(|(weights, bias)| weights.len() + usize::from(bias.is_some())).sum(),
             "depth" => self.layers.len(),
             "width" => self.layers.iter().map(Vec::len).max()?,
-            _ => return Some(self.at(arguments)),
+            "nodes" => units.count(),
+            _ => return (quantity == "at").then(|| self.at(arguments)),
         }))
     }
 
-    fn check(&self, _: &[(Term, Interval)], _: &serde_json::Value, _: &Meter) -> Result<Checked, Rejection> {
-        Err(Rejection::new("a network takes no evidence"))
+    fn check(&self, _: &[(Term, Interval)], evidence: &serde_json::Value, meter: &Meter) -> Result<Checked, Rejection> {
+        require(self.is_piecewise_linear(), "the activation is not `relu`")?;
+        let numbers = || self.layers.iter().flatten().flat_map(|(weights, bias)| weights.iter().chain(bias));
+        meter.charge((numbers().count() * self.inputs()) as u64)?;
+        let along_axes = (0..self.inputs()).map(|axis| self.piece_limit(axis)).collect();
+        let mut checked = PieceLimits { along_axes, has_zero: false }.checked(evidence)?;
+        let doubtful = numbers().filter(|number| !number.is_total());
+        checked
+            .obligations
+            .extend(doubtful.map(|number| Obligation { hypotheses: Vec::new(), claim: number.defined() }));
+        Ok(checked)
     }
 }
