@@ -19,6 +19,7 @@ pub(crate) const KINDS: &[Kind] = &[
     elliptic::FUNCTION,
     elliptic::PERTURBATION,
     matrix::KIND,
+    matrix::evolution::KIND,
     network::KIND,
     network::SEGMENT,
     network::ARCHITECTURE,

@@ -6,6 +6,7 @@ use super::barron_network::{self, BarronNetwork};
 use super::descent::{self, Descent};
 use super::elliptic::{self, Elliptic, Function, Perturbation};
 use super::fourier::{self, Fourier};
+use super::matrix::evolution::{self, Evolution};
 use super::matrix::{self, FormulaMatrix};
 use super::network;
 use super::variational::{self, Variational};
@@ -37,6 +38,9 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<FormulaMatrix>() {
             return matrix::search::evidence(object, parameters, requests, level, meter);
+        }
+        if object.is::<Evolution>() {
+            return evolution::search::evidence(parameters, level);
         }
         if let Some(object) = object.downcast_ref::<Descent>() {
             return descent::search::evidence(object, parameters, requests, level, meter);

@@ -5,6 +5,7 @@ mod barron;
 mod certificates;
 mod commands;
 mod descents;
+mod evolutions;
 mod export;
 mod forgeries;
 mod layers;

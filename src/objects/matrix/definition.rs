@@ -23,7 +23,7 @@ pub struct FormulaMatrix {
     pub(super) exact: OnceLock<Option<ExactFactors>>,
 }
 
-type Read<T> = Result<T, StatementError>;
+pub(super) type Read<T> = Result<T, StatementError>;
 
 impl FormulaMatrix {
     pub(super) fn read(reader: &mut Reader) -> Read<FormulaMatrix> {
@@ -46,8 +46,12 @@ impl FormulaMatrix {
             }
             _ => return refuse(reader, "symmetrize", &[], "`symmetrize` is true or false, and needs a square matrix"),
         }
+        Ok(FormulaMatrix::new(entries, place))
+    }
+
+    pub(super) fn new(entries: Matrix<Term>, place: Place) -> FormulaMatrix {
         let defined = Term::all(entries.entries().iter().filter(|entry| !entry.is_total()).map(Term::defined));
-        Ok(FormulaMatrix { entries, defined, place, exact: OnceLock::new() })
+        FormulaMatrix { entries, defined, place, exact: OnceLock::new() }
     }
 
     /// The places above the diagonal of a square matrix whose formula is not that of their mirror image.
@@ -57,11 +61,11 @@ impl FormulaMatrix {
     }
 }
 
-fn refuse<T>(reader: &Reader, key: &str, path: &[usize], message: impl Into<String>) -> Read<T> {
+pub(super) fn refuse<T>(reader: &Reader, key: &str, path: &[usize], message: impl Into<String>) -> Read<T> {
     Err(StatementError::new(reader.place(key, path), message))
 }
 
-fn length(reader: &Reader, key: &str, path: &[usize]) -> Option<usize> {
+pub(super) fn length(reader: &Reader, key: &str, path: &[usize]) -> Option<usize> {
     if let Field::List(entries) = reader.field(key, path)? { Some(entries.len()) } else { None }
 }
 
@@ -79,7 +83,7 @@ fn read_entry(reader: &mut Reader, key: &str, path: &[usize]) -> Read<Term> {
     reader.formula(key, path, &Locals::default())
 }
 
-fn read_count(reader: &mut Reader, key: &str, path: &[usize], last: usize) -> Read<usize> {
+pub(super) fn read_count(reader: &mut Reader, key: &str, path: &[usize], last: usize) -> Read<usize> {
     match read_entry(reader, key, path)?.as_small_integer().and_then(|count| usize::try_from(count).ok()) {
         Some(count) if (1..=last).contains(&count) => Ok(count),
         _ => refuse(reader, key, path, format!("`{key}` needs an integer from 1 to {last} here")),

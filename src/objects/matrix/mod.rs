@@ -9,6 +9,7 @@ mod definition;
 mod dense;
 mod elimination;
 mod evidence;
+pub(super) mod evolution;
 mod exponential;
 mod inverse;
 mod radius;

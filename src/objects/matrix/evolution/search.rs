@@ -1,0 +1,21 @@
+//! Picks the precision of an evolution.
+
+use super::Evidence;
+use crate::formula::Term;
+use crate::number::Interval;
+use crate::prover::evidence::NoEvidenceFound;
+
+const BITS: [u32; 4] = [f64::MANTISSA_DIGITS, 192, 768, 3072];
+
+pub fn evidence(parameters: &[(Term, Interval)], level: u32) -> Result<serde_json::Value, NoEvidenceFound> {
+    // With parameters, the levels narrow their ranges, and more precision gains little.
+    let level = match parameters {
+        [] => level,
+        _ if parameters.iter().any(|(_, range)| range.width() > 1e-9 * range.magnitude()) => 0,
+        _ => level.min(2),
+    };
+    let bits = *BITS.get(level as usize).ok_or_else(|| {
+        NoEvidenceFound::Unsupported("the enclosures do not decide the claim at the highest precision".into())
+    })?;
+    serde_json::to_value(Evidence { bits }).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
+}
