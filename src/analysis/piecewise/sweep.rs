@@ -4,41 +4,54 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::circuit::{Choice, Circuit, Gate, ONE, Test, VARIABLE};
+use dashu_base::{BitTest, Sign};
+use dashu_ratio::Relaxed;
+
+use super::circuit::{Circuit, Gate, ONE, Test, VARIABLE, gaps};
 use super::{MAX_BITS, Obstacle};
-use crate::formula::{Meter, signs_of};
-use crate::number::{Rational, Signs, exact};
+use crate::formula::Meter;
+use crate::number::{Integer, Rational, Signs};
+
+/// A fraction that need not be in lowest terms. It is compared by value.
+type Point = Relaxed;
+
+fn signs_of(value: &Integer) -> Signs {
+    let negative = value.sign() == Sign::Negative;
+    Signs { negative, zero: value.is_zero(), positive: !negative && !value.is_zero() }
+}
 
 #[derive(Clone, Default, PartialEq)]
 struct Line {
-    slope: Rational,
-    intercept: Rational,
+    slope: Integer,
+    intercept: Integer,
 }
 
 impl Line {
-    fn at(&self, x: &Rational) -> Rational {
-        &self.slope * x + &self.intercept
+    /// The value at `x`, times the denominator of `x`.
+    fn at(&self, x: &Point) -> Integer {
+        &self.slope * x.numerator() + &self.intercept * x.denominator()
     }
 
-    fn root(&self) -> Option<Rational> {
-        (!self.slope.is_zero()).then(|| -(&self.intercept / &self.slope))
+    fn root_after(&self, x: &Point) -> Option<Point> {
+        let root = (!self.slope.is_zero()).then(|| Point::from_parts_signed(-&self.intercept, self.slope.clone()));
+        root.filter(|root| root > x)
     }
 
-    fn as_constant(&self) -> Option<&Rational> {
+    fn as_constant(&self) -> Option<&Integer> {
         self.slope.is_zero().then_some(&self.intercept)
     }
 
-    fn times(&self, factor: &Rational) -> Line {
+    fn times(&self, factor: &Integer) -> Line {
         Line { slope: &self.slope * factor, intercept: &self.intercept * factor }
     }
 
-    fn sign_after(&self, x: &Rational) -> Signs {
+    fn sign_after(&self, x: &Point) -> Signs {
         let value = self.at(x);
         signs_of(if value.is_zero() { &self.slope } else { &value })
     }
 
     fn bits(&self) -> usize {
-        exact::bits(&self.slope).max(exact::bits(&self.intercept))
+        self.slope.bit_len().max(self.intercept.bit_len())
     }
 }
 
@@ -47,32 +60,33 @@ struct State {
     sum: Line,
     output: Line,
     /// Where the gate may switch next, unless a source bends before.
-    switch: Option<Rational>,
+    switch: Option<Point>,
     is_queued: bool,
 }
 
 pub(super) struct Sweep<'a> {
     circuit: &'a Circuit,
-    ends: (&'a Rational, &'a Rational),
+    ends: (&'a Point, &'a Point),
     meter: &'a Meter,
     states: Vec<State>,
     /// Every `switch`, with its unit. They lie after the current point and before the upper end.
-    switches: BTreeSet<(Rational, usize)>,
+    switches: BTreeSet<(Point, usize)>,
     /// The units to visit at the current point, earliest first.
     queue: BinaryHeap<Reverse<usize>>,
     is_finished: bool,
 }
 
-/// The steps of an operation on a line with numbers of this length.
+/// The steps of evaluating a line and ordering its root, for numbers of this length.
 fn cost(bits: usize) -> u64 {
     let words = bits as u64 / 64;
-    30 + 25 * words + words * words / 2
+    25 + 10 * words + words * words / 2
 }
 
 impl<'a> Sweep<'a> {
     pub fn new(circuit: &'a Circuit, lower: &'a Rational, upper: &'a Rational, meter: &'a Meter) -> Self {
+        let (lower, upper) = (lower.as_relaxed(), upper.as_relaxed());
         let mut states = vec![State::default(); circuit.units.len()];
-        (states[ONE].sum.intercept, states[VARIABLE].sum.slope) = (Rational::ONE, Rational::ONE);
+        (states[ONE].sum.intercept, states[VARIABLE].sum.slope) = (Integer::ONE, Integer::ONE);
         states.iter_mut().for_each(|state| state.switch = Some(lower.clone()));
         let switches = (0..states.len()).map(|unit| (lower.clone(), unit)).collect();
         Sweep { circuit, ends: (lower, upper), meter, states, switches, queue: BinaryHeap::new(), is_finished: false }
@@ -93,8 +107,7 @@ impl<'a> Sweep<'a> {
                 is_knot |= self.visit(unit, &x)? && unit == last;
             }
             if is_knot {
-                let y = self.states[last].output.at(&x);
-                return Ok(Some((x, y)));
+                return self.knot(x).map(Some);
             }
         }
         if std::mem::replace(&mut self.is_finished, true) {
@@ -102,11 +115,18 @@ impl<'a> Sweep<'a> {
         }
         let upper = self.ends.1;
         for (unit, state) in self.circuit.units.iter().zip(&self.states) {
-            if let Gate::Choice(choice) = &unit.gate {
-                self.require_value(choice, &state.output, upper)?;
+            if let Gate::Where(tests) = &unit.gate {
+                self.require_continuity(tests, &state.sum, &[&state.output], upper)?;
             }
         }
-        Ok(Some((upper.clone(), self.states[last].output.at(upper))))
+        self.knot(upper.clone()).map(Some)
+    }
+
+    fn knot(&self, x: Point) -> Result<(Rational, Rational), Obstacle> {
+        let last = self.states.len() - 1;
+        let (top, bottom) = (self.states[last].output.at(&x), x.denominator() * &self.circuit.units[last].scale);
+        self.meter.charge(4 * cost(top.bit_len().max(bottom.bit_len())))?;
+        Ok((x.canonicalize(), Rational::from_parts(top, bottom)))
     }
 
     fn enqueue(&mut self, unit: usize) {
@@ -116,7 +136,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Brings a unit up to date, given that its sources are. Returns whether it bends.
-    fn visit(&mut self, unit: usize, x: &Rational) -> Result<bool, Obstacle> {
+    fn visit(&mut self, unit: usize, x: &Point) -> Result<bool, Obstacle> {
         let (output, switch) = self.apply_gate(unit, x)?;
         let (state, switch) = (&mut self.states[unit], switch.filter(|switch| switch < self.ends.1));
         state.is_queued = false;
@@ -138,7 +158,7 @@ impl<'a> Sweep<'a> {
         let bend = Line { slope: &state.output.slope - old.slope, intercept: &state.output.intercept - old.intercept };
         for (user, weight) in &self.circuit.units[unit].feeds {
             let (sum, change) = (&mut self.states[*user].sum, bend.times(weight));
-            self.meter.charge(cost(sum.bits().max(change.bits())))?;
+            self.meter.charge(8 + (sum.bits().max(change.bits()) / 64 * (2 + weight.bit_len() / 64)) as u64)?;
             sum.slope += change.slope;
             sum.intercept += change.intercept;
             self.enqueue(*user);
@@ -147,41 +167,35 @@ impl<'a> Sweep<'a> {
     }
 
     /// The unit's line just after `x`, and the next point where the gate may switch.
-    fn apply_gate(&self, unit: usize, x: &Rational) -> Result<(Line, Option<Rational>), Obstacle> {
+    fn apply_gate(&self, unit: usize, x: &Point) -> Result<(Line, Option<Point>), Obstacle> {
         let (State { sum, output: before, .. }, line) = (&self.states[unit], |unit: &usize| &self.states[*unit].output);
+        let sum_if = |is_active: bool| if is_active { sum.clone() } else { Line::default() };
         Ok(match &self.circuit.units[unit].gate {
             Gate::Identity => (sum.clone(), None),
             Gate::Relu => {
-                let root = sum.root().filter(|root| root > x);
+                let root = sum.root_after(x);
                 let is_active = match sum.as_constant() {
                     Some(value) => signs_of(value).positive,
                     None => signs_of(&sum.slope).negative == root.is_some(),
                 };
-                (if is_active { sum.clone() } else { Line::default() }, root)
+                (sum_if(is_active), root)
             }
             Gate::Product(a, b) => match (line(a).as_constant(), line(b).as_constant()) {
                 (Some(factor), _) => (line(b).times(factor), None),
                 (_, Some(factor)) => (line(a).times(factor), None),
                 _ => return Err(Obstacle::NotPiecewiseLinear),
             },
-            Gate::Quotient(a, b) => match line(b).as_constant() {
-                Some(divisor) if !divisor.is_zero() => (line(a).times(&(Rational::ONE / divisor)), None),
-                _ => return Err(Obstacle::NotPiecewiseLinear),
-            },
-            Gate::Choice(choice) => {
-                let after = self.branch(choice, |gap| gap.sign_after(x))?;
-                self.require_value(choice, after, x)?;
-                if x != self.ends.0 {
-                    self.require_value(choice, before, x)?;
-                }
-                (after.clone(), choice.gaps().filter_map(|gap| line(&gap).root()).filter(|root| root > x).min())
+            Gate::Where(tests) => {
+                let after = sum_if(self.holds(tests, |gap| gap.sign_after(x))?);
+                self.require_continuity(tests, sum, &[if x == self.ends.0 { &after } else { before }, &after], x)?;
+                (after, gaps(tests).filter_map(|gap| line(&gap).root_after(x)).min())
             }
         })
     }
 
-    fn branch(&self, choice: &Choice, sign: impl Fn(&Line) -> Signs) -> Result<&Line, Obstacle> {
-        let mut truths: Vec<bool> = Vec::with_capacity(choice.tests.len());
-        for test in &choice.tests {
+    fn holds(&self, tests: &[Test], sign: impl Fn(&Line) -> Signs) -> Result<bool, Obstacle> {
+        let mut truths: Vec<bool> = Vec::with_capacity(tests.len());
+        for test in tests {
             truths.push(match *test {
                 Test::Sign(gap, signs) => {
                     self.meter.charge(cost(self.states[gap].output.bits()))?;
@@ -191,12 +205,12 @@ impl<'a> Sweep<'a> {
                 Test::Either(p, q) => truths[p] || truths[q],
             });
         }
-        Ok(&self.states[if truths.last() == Some(&true) { choice.then } else { choice.otherwise }].output)
+        Ok(truths.last() == Some(&true))
     }
 
-    /// A choice must not jump: the line on one side of `x` must pass through its value at `x`.
-    fn require_value(&self, choice: &Choice, side: &Line, x: &Rational) -> Result<(), Obstacle> {
-        let value = self.branch(choice, |gap| signs_of(&gap.at(x)))?.at(x);
-        if value == side.at(x) { Ok(()) } else { Err(Obstacle::NotPiecewiseLinear) }
+    /// The lines that a `Where` gate follows on either side of `x` must pass through its value there.
+    fn require_continuity(&self, tests: &[Test], sum: &Line, sides: &[&Line], x: &Point) -> Result<(), Obstacle> {
+        let value = if self.holds(tests, |gap| signs_of(&gap.at(x)))? { sum.at(x) } else { Integer::ZERO };
+        if sides.iter().all(|side| side.at(x) == value) { Ok(()) } else { Err(Obstacle::NotPiecewiseLinear) }
     }
 }

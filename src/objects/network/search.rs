@@ -9,6 +9,7 @@ use super::segment::Segment;
 use super::sine::SineNetwork;
 use crate::analysis::piecewise::Norms;
 use crate::formula::Meter;
+use crate::kernel::Rejection;
 use crate::objects::fourier::Parameters;
 use crate::objects::fourier::search::encoded;
 use crate::prover::evidence::{NoEvidenceFound, Request};
@@ -45,6 +46,12 @@ fn measurement(section: &Section, parameters: &Parameters, requests: &[Request],
         return Err(NoEvidenceFound::Unsupported(reason.into()));
     };
     let evidence = Evidence { bits, norms };
-    section.measured(parameters, evidence, meter).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))?;
+    let reason = |rejection| match rejection {
+        Rejection::Exhausted => "the budget ran out on the function's pieces: raise `budget`".to_owned(),
+        other => other.to_string(),
+    };
+    section
+        .measured(parameters, evidence, meter)
+        .map_err(|rejection| NoEvidenceFound::Unsupported(reason(rejection)))?;
     encoded(&evidence)
 }
