@@ -92,6 +92,11 @@ pub trait Facts: Send + Sync {
     /// valid index in the enclosures.
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value>;
 
+    /// About how much memory they hold, if that can be much more than their evidence does.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// The steps that `enclose` takes, if it does more than look a value up.
     fn cost(&self, _quantity: &str, _arguments: &[Value]) -> u64 {
         0
@@ -139,6 +144,15 @@ impl Reader<'_> {
         }
     }
 
+    /// The entries of `params`. `None` for one that is not a name.
+    pub(super) fn listed_parameters(&self) -> impl Iterator<Item = Option<Name>> {
+        let listed = match self.text.get("params") {
+            Some(Field::List(entries)) => &entries[..],
+            single => single.map_or(&[][..], std::slice::from_ref),
+        };
+        listed.iter().map(|entry| if let Field::Text(text) = entry { parse_name(text).ok() } else { None })
+    }
+
     /// The formula at a key and a path. It may use `locals`, the statement's `let` entries and the object's `params`.
     pub fn formula(&mut self, key: &str, path: &[usize], locals: &Locals) -> Result<Term, StatementError> {
         let place = self.place(key, path);
@@ -146,6 +160,10 @@ impl Reader<'_> {
             return Err(StatementError::new(place, format!("`{key}` needs a formula here")));
         };
         let syntax = parse_formula(text).map_err(|error| StatementError::in_formula(place.clone(), error))?;
+        if let Some(name) = self.listed_parameters().flatten().find(|name| locals.has(&name.text)) {
+            let message = format!("`{}` has a meaning of its own in `{key}`, so it cannot be a parameter", name.text);
+            return Err(StatementError::new(self.place("params", &[]), message).with_help("choose another name"));
+        }
         let term = self.scope.number(&syntax, locals).map_err(|error| {
             self.waiting = error.waiting_for.is_some();
             located(place, error)
@@ -234,6 +252,10 @@ pub struct Findings(Vec<Arc<Finding>>);
 impl Findings {
     pub(super) fn with(&self, instance: Arc<Instance>, parameters: Vec<Interval>, facts: Arc<dyn Facts>) -> Findings {
         Findings(self.0.iter().cloned().chain([Arc::new(Finding { instance, parameters, facts })]).collect())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.0.iter().map(|finding| finding.facts.bytes()).sum()
     }
 
     pub fn is_empty(&self) -> bool {

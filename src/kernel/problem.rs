@@ -7,7 +7,7 @@ use super::object::{Instance, Kind, Reader, is_coordinate, located};
 use super::{Field, LogBase, ObjectText, Place, Statement, StatementError};
 use crate::formula::elaborate::{Domain, Locals, Scope};
 use crate::formula::evaluate::{NoEnvironment, truth_of};
-use crate::formula::syntax::{self, Binding, FormulaError, Name, Node, RangeSyntax};
+use crate::formula::syntax::{self, Binding, FormulaError, Node, RangeSyntax};
 use crate::formula::{Meter, Op, Term};
 use crate::number::{Image, Signs};
 
@@ -311,12 +311,7 @@ fn build_object(reader: &mut Reader, kinds: &[Kind]) -> Result<Instance, Stateme
             .with_help(closest(key, keys)));
     }
 
-    let listed = match text.get("params") {
-        Some(Field::List(entries)) => entries.iter().collect(),
-        single => Vec::from_iter(single),
-    };
-    for entry in listed {
-        let name: Option<Name> = if let Field::Text(text) = entry { syntax::parse_name(text).ok() } else { None };
+    for name in reader.listed_parameters().collect::<Vec<_>>() {
         let Some(value) = name.as_ref().and_then(|name| reader.scope.value(&name.text)) else {
             let message = name.map_or("`params` is a list of names".into(), |name| {
                 format!("nothing gives the parameter `{}` a value", name.text)

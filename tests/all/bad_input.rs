@@ -79,3 +79,12 @@ fn enormous_formulas_neither_crash_nor_flood_the_terminal() {
     let long = format!("[check.a]\nvars = 'x in [0, 1]'\nclaim = 'x{} >= 0'", " + x".repeat(5000));
     Project::new(&long).run("check spec.toml").exits(0);
 }
+
+#[test]
+fn a_parameter_cannot_have_a_name_that_its_object_provides() {
+    for (name, key) in [("i", "a"), ("x1", "c")] {
+        let object = format!("[object.P]\nkind = 'elliptic'\ndim = 1\nparams = ['{name}']\n{key} = '{name}'\n");
+        let spec = format!("{object}[check.c]\nvars = ['{name} in [20, 30]']\nclaim = 'P.eig[1] <= 11'");
+        Project::new(&spec).run("check spec.toml").exits(2).complains("a meaning of its own");
+    }
+}

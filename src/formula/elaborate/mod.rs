@@ -84,6 +84,10 @@ impl Locals {
         locals
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
     fn get(&self, name: &str) -> Option<&Term> {
         self.values.iter().rev().find(|(local, _)| local == name).map(|(_, value)| value)
     }

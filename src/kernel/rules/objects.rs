@@ -6,6 +6,9 @@ use crate::kernel::object::Findings;
 use crate::kernel::{Exhibit, Goal, Rejection, require};
 use crate::number::{Interval, Rational};
 
+/// What the facts about objects may hold before more are added.
+const MAX_BYTES: usize = 1 << 30;
+
 impl Replay<'_> {
     /// Has an object check its evidence. Returns its obligations, and what is known once they are proved: `known` and
     /// the new facts. An obligation may draw on `known`, but not on the facts that rest on it.
@@ -17,6 +20,7 @@ impl Replay<'_> {
         require(ranges.len() == instance.parameters.len(), "there is not one range for each parameter")?;
         let parameters: Vec<(Term, Interval)> =
             instance.parameters.iter().cloned().zip(ranges.iter().copied()).collect();
+        require(known.bytes() <= MAX_BYTES, "the objects hold too much memory")?;
         let checked = instance.object.check(&parameters, &exhibit.evidence, self.meter)?;
         self.theorems.extend(checked.theorems);
 

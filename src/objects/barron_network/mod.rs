@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use self::allocation::knots;
 use self::ridge::{Interpolant, Ridge};
-use super::fourier::{Evidence, Fourier, Function, Memo, Parameters, Precision, Spectrum, read_evidence};
+use super::fourier::{Evidence, Fourier, Function, Memo, Parameters, Precision, Spectrum, held_bytes, read_evidence};
 use crate::analysis::trigonometric::{Basis, Obstacle, existing};
 use crate::formula::Meter;
 use crate::formula::elaborate::Locals;
@@ -97,12 +97,13 @@ impl BarronNetwork {
             ("width", series.number(width).to_value()),
         ]);
         let mean = series.terms().find(|(mode, _)| mode.is_empty()).map_or(series.number(0), |(_, mean)| mean.clone());
+        let bytes = (width as usize + series.size()) * held_bytes::<T>(setting);
         let (cost, setting) = (10 * (width + series.size() as u64) * T::cost(setting), setting.clone());
         let at = move |point: &[Value]| {
             let point: Vec<T> = point.iter().map(|x| T::from_value(x, &setting)).collect();
             interpolants.iter().fold(mean.clone(), |sum, own| sum.plus(&own.at(&point, &setting))).to_value()
         };
-        Ok(Spectrum { values, at: Box::new(at), cost })
+        Ok(Spectrum { values, at: Box::new(at), cost, bytes })
     }
 }
 

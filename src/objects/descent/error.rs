@@ -108,7 +108,7 @@ impl<'a> Ranges<'a> {
             // It has products where the network has their three squares.
             let u = self.descent.graph.formula(iterate).replace(&self.replacements);
             meter.charge(STEPS_PER_NODE * u.subterms().len() as u64)?;
-            Ok(frame.ball(&format!("u[{t}]"), &u)?.minus(&solution).norm() * frame.root_volume)
+            Ok(frame.distance(&frame.ball(&format!("u[{t}]"), &u)?, &solution)? * frame.root_volume)
         };
         steps.into_iter().map(error).collect()
     }

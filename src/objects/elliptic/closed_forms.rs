@@ -5,7 +5,7 @@ use super::spectrum::least_sums;
 use crate::formula::algebra::{Algebra, Knowledge};
 use crate::formula::evaluate::NoEnvironment;
 use crate::formula::{Meter, Term};
-use crate::number::{Rational, Signs};
+use crate::number::{Rational, Signs, exact};
 
 /// The lattice points are counted while a statement is read, so the index times the dimension stays below this.
 const MAX_ENUMERATION: usize = 50_000;
@@ -43,7 +43,7 @@ impl Elliptic {
             let count = Some(count).filter(|count| count.saturating_mul(weights.len()) <= MAX_ENUMERATION)?;
             let mut sums = vec![Rational::ZERO];
             for weight in &weights {
-                let ratio = as_rational(&(weight / &weights[0])).filter(|ratio| *ratio > Rational::ZERO)?;
+                let ratio = as_rational(&(weight / &weights[0])).filter(|ratio| *ratio > Rational::ZERO && exact::bits(ratio) <= 64)?;
                 let squares: Vec<_> = (1..=count).map(|k| &ratio * Rational::from(k * k)).collect();
                 sums = least_sums(&sums, &squares, count, |a, b| a + b);
             }

@@ -2,6 +2,8 @@
 
 use super::definition::{Domain, Elliptic};
 use super::ellipticity::approx_value;
+use super::operator::MAX_COEFFICIENTS;
+use crate::analysis::chebyshev::Polynomials;
 use crate::analysis::cube::{Accuracy, Ball, Cube, Trouble, root};
 use crate::formula::{Exhausted, Meter, Term};
 use crate::kernel::Rejection;
@@ -97,6 +99,20 @@ impl<'a> Frame<'a> {
     /// A function on the box, as a polynomial on the cube with a proven distance.
     pub fn ball(&self, name: &str, term: &Term) -> Result<Ball, Failure> {
         self.cube.ball(&self.moved(term), self.accuracy).map_err(self.explain(name))
+    }
+
+    /// Pays for sums and products of these lists of polynomials, which are padded to the longest along each axis.
+    pub fn afford(&self, lists: [&Polynomials; 2]) -> Result<(), Failure> {
+        let [one, other] = lists.map(|list| list.coefficients().shape());
+        let coefficients: f64 = one.iter().zip(other).map(|(a, b)| *a.max(b) as f64).product();
+        require(coefficients <= MAX_COEFFICIENTS, "two polynomials are too large to combine")?;
+        Ok(self.cube.meter.charge(20 * coefficients as u64)?)
+    }
+
+    /// The root mean square of a difference.
+    pub fn distance(&self, one: &Ball, other: &Ball) -> Result<Interval, Failure> {
+        self.afford([&one.centre, &other.centre])?;
+        Ok(one.minus(other).norm())
     }
 
     /// Words the trouble with the formula under this key.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::definition::Elliptic;
+use super::definition::{Domain, Elliptic};
 use super::frame::{Failure, require};
 use crate::analysis::cube::{root, smaller};
 use crate::formula::{Meter, Regularity, Term};
@@ -109,7 +109,11 @@ impl Measure {
             Measure::Integral(terms) => Term::sum(constants(terms)?) * volume()?,
             _ => return None,
         };
-        Some(problem.if_box(&value).unwrap_or(value))
+        match &problem.domain {
+            // A polygon is checked when it is read only if its corners are constant.
+            Domain::Polygon(corners) => corners.iter().flatten().all(Term::is_constant).then_some(value),
+            Domain::Box(_) => problem.if_box(&value),
+        }
     }
 
     /// `name` is the key of the formula to blame for trouble.

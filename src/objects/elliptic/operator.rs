@@ -12,7 +12,7 @@ use crate::number::{Enclosure, Interval};
 /// Limits on the size of evidence, which bound the memory that checking it takes.
 pub const MAX_LENGTH: usize = 1024;
 pub const MAX_TRIALS: usize = 400;
-const MAX_COEFFICIENTS: f64 = 4e6;
+pub const MAX_COEFFICIENTS: f64 = 4e6;
 
 /// A basis function is a product of integrals from -1 of the Legendre polynomials `P(1), P(2), ...`, one along each
 /// axis and numbered from 0, times this factor. That gives all of them about the same energy.

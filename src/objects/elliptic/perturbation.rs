@@ -20,9 +20,9 @@ pub struct Perturbation {
     perturbed: Elliptic,
 }
 
-/// A coefficient that is the same in both problems differs by exactly 0.
+/// A coefficient that is the same in both problems differs by exactly 0, wherever it has a value.
 fn difference(one: &Term, other: &Term) -> Term {
-    if one == other { Term::zero() } else { one - other }
+    if one == other { one.defined().choose(&Term::zero(), &Term::undefined()) } else { one - other }
 }
 
 impl Perturbation {

@@ -192,6 +192,10 @@ struct Enclosures {
 }
 
 impl Facts for Enclosures {
+    fn bytes(&self) -> usize {
+        self.spectrum.iter().chain(&self.laplacian).map(Spectrum::bytes).sum()
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         let range = arguments.first().map(|value| Interval::new(value.bounds().0, value.bounds().1));
         let indices = || Argument::Index.values(range).map(RangeInclusive::into_inner);

@@ -77,6 +77,7 @@ impl<'a> Resolved<'a> {
         let gap = self.spectrum.distance_from_zero();
         require(gap > 0.0, "zero was not shown to be no eigenvalue, so the solution may not exist")?;
         let action = self.model.operator.act(guess);
+        self.frame.afford([&action.potential, &f.centre])?;
         let defect = self.defects(&action, &[Interval::ZERO], Some(f), &[gap]).remove(0);
         Ok((action, defect))
     }
@@ -117,6 +118,7 @@ impl<'a> Resolved<'a> {
         let (v, defect) = self.solve(self.guess(&self.evidence.solution)?, &f)?;
         let (z, dual) =
             self.solve(self.guess(&self.evidence.dual)?, &Ball { centre: v.functions.values.clone(), radius: 0.0 })?;
+        self.frame.afford([&z.functions.values, &f.centre])?;
         let [a_error, c_error, f_error] = [self.model.a_error, self.model.c_error, f.radius].map(Interval::point);
         let firmness = Interval::ONE - a_error;
         let energy = dual.flux / firmness + root((dual.plain + dual.depth * dual.error) * dual.error / firmness);
@@ -166,10 +168,11 @@ impl<'a> Resolved<'a> {
 
     /// The solution whose right-hand side is the projection of `f` on the span.
     pub fn span_solution(&self, span: &Span, f: &Ball) -> Result<Ball, Failure> {
+        let projection = span.project(f, self.frame)?;
         let components = f.centre.inner_products(&span.functions.values);
         let weights =
             Matrix::from_fn(1, components.columns(), |_, i| (components[(0, i)] / span.approx_eigenvalues[i]).middle());
-        self.solution_around(span.functions.map(|v| v.combinations(&weights)), &span.project(f))
+        self.solution_around(span.functions.map(|v| v.combinations(&weights)), &projection)
     }
 }
 
@@ -179,19 +182,21 @@ impl Span {
         self.functions.values.combinations(&g.inner_products(&self.functions.values))
     }
 
-    pub fn project(&self, g: &Ball) -> Ball {
+    pub fn project(&self, g: &Ball, frame: &Frame) -> Result<Ball, Failure> {
+        frame.afford([&self.functions.values, &g.centre])?;
         let size = Ball { centre: g.centre.clone(), radius: 0.0 }.norm();
-        Ball { centre: self.images(&g.centre), radius: (Interval::point(g.radius) + self.error * size).hi() }
+        Ok(Ball { centre: self.images(&g.centre), radius: (Interval::point(g.radius) + self.error * size).hi() })
     }
 
     /// The operator norm of the difference of the two projections, which have equal ranks: the largest part of a unit
     /// vector of this span that lies outside the other.
-    pub fn distance(&self, other: &Span) -> Interval {
+    pub fn distance(&self, other: &Span, frame: &Frame) -> Result<Interval, Failure> {
+        frame.afford([&self.functions.values, &other.functions.values])?;
         let outside = self.functions.values.minus(&other.images(&self.functions.values));
         let squares = symmetric_eigenvalues(&outside.inner_products(&outside));
         let largest = root(squares.and_then(|all| all.last().copied()).unwrap_or(Interval::ENTIRE));
         let errors = other.error + self.error * (Interval::ONE + other.error);
         let distance = largest * (Interval::ONE + plus_minus(self.error.hi())) + plus_minus(errors.hi());
-        Interval::new(distance.lo().max(0.0), distance.hi().min(1.0))
+Ok(Interval::new(distance.lo().max(0.0), distance.hi().min(1.0)))
     }
 }

@@ -42,6 +42,10 @@ pub fn least_sums<T: Ord>(left: &[T], right: &[T], count: usize, add: impl Fn(&T
 }
 
 impl Spectrum {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.lower[..]) + size_of_val(&self.upper[..])
+    }
+
     /// From enclosures of the first eigenvalues.
     pub fn new(enclosures: impl IntoIterator<Item = Interval>) -> Self {
         let (mut lower, mut upper): (Vec<f64>, Vec<f64>) = enclosures.into_iter().map(|x| (x.lo(), x.hi())).unzip();

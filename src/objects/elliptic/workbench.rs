@@ -35,7 +35,7 @@ impl<'a> OnBox<'a> {
             Field::Zero => formula(&Term::zero()),
             Field::Formula(term) => formula(term),
             Field::Solution(number) => self.operator(*number)?.solution(),
-            Field::Span(number, count, term) => Ok(self.operator(*number)?.span(*count)?.project(&formula(term)?)),
+            Field::Span(number, count, term) => self.operator(*number)?.span(*count)?.project(&formula(term)?, &self.frames[0]),
             Field::SpanSolution(number, count, term) => {
                 let operator = self.operator(*number)?;
                 operator.span_solution(&operator.span(*count)?, &formula(term)?)
@@ -64,12 +64,12 @@ impl Workbench for OnBox<'_> {
     fn distance(&self, name: &str, one: &Field, other: &Field) -> Result<Interval, Failure> {
         let on_cube = match (one, other) {
             (Field::Solution(number), Field::Zero) => self.operator(*number)?.solution_norm()?,
-            _ => self.ball(name, one)?.minus(&self.ball(name, other)?).norm(),
+            _ => self.frames[0].distance(&self.ball(name, one)?, &self.ball(name, other)?)?,
         };
         Ok(on_cube * self.frames[0].root_volume)
     }
 
     fn eigenspaces(&self, count: usize) -> Result<Interval, Failure> {
-        Ok(self.operator(0)?.span(count)?.distance(&self.operator(1)?.span(count)?))
+        self.operator(0)?.span(count)?.distance(&self.operator(1)?.span(count)?, &self.frames[0])
     }
 }

@@ -192,6 +192,11 @@ impl Object for Fourier {
     }
 }
 
+/// About what it takes to keep one number, with its mode.
+pub fn held_bytes<T: Arithmetic>(setting: &T::Setting) -> usize {
+    64 + size_of::<T>() + T::bits(setting) as usize / 4
+}
+
 type Evaluate = Box<dyn Fn(&[Value]) -> Value + Send + Sync>;
 
 /// Enclosed quantities without arguments, and `at`.
@@ -200,6 +205,7 @@ pub struct Spectrum {
     pub at: Evaluate,
     /// The steps that `at` takes.
     pub cost: u64,
+    pub bytes: usize,
 }
 
 impl Spectrum {
@@ -211,14 +217,19 @@ impl Spectrum {
         }
         let cost =
             series.terms().map(|(mode, _)| 20 * (1 + mode.len() as u64)).sum::<u64>() * T::cost(series.setting());
+        let bytes = series.size() * held_bytes::<T>(series.setting());
         let at = move |point: &[Value]| {
             series.at(&point.iter().map(|x| T::from_value(x, series.setting())).collect::<Vec<_>>()).to_value()
         };
-        Ok(Spectrum { values, at: Box::new(at), cost })
+        Ok(Spectrum { values, at: Box::new(at), cost, bytes })
     }
 }
 
 impl Facts for Spectrum {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         if quantity == "at" { Some((self.at)(arguments)) } else { self.values.get(quantity).cloned() }
     }

@@ -14,14 +14,14 @@ use self::curvature::Constant;
 use self::descent::{Guess, Trajectory};
 use self::evidence::{Evidence, Run};
 use self::lagrangian::Lagrangian;
-use super::fourier::{Function, Memo, Parameters, read_coordinates, read_evidence};
+use super::fourier::{Function, Memo, Parameters, held_bytes, read_coordinates, read_evidence};
 use crate::analysis::trigonometric::Basis;
 use crate::formula::elaborate::Locals;
 use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Facts, Object, Parameter, Quantity, Reader};
 use crate::kernel::{Kind, Place, Rejection, Side, StatementError, require};
-use crate::number::{Binary, Rational};
+use crate::number::{Binary, Enclosure, Rational};
 
 pub(super) const KIND: Kind = Kind {
     name: "variational",
@@ -175,6 +175,11 @@ fn not_negative(value: Value) -> Option<Value> {
 }
 
 impl Facts for Enclosures {
+    fn bytes(&self) -> usize {
+        let bytes = |value: &Value| held_bytes::<Value>(&value.interval().precision());
+        self.trajectory.by_step.values().map(|values| values.len() * values.last().map_or(0, bytes)).sum()
+    }
+
     fn cost(&self, _: &str, arguments: &[Value]) -> u64 {
         let steps =
             if let [step] = arguments { (step.bounds().1 - step.bounds().0).min(MAX_STEPS as f64) } else { 0.0 };
