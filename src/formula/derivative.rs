@@ -43,8 +43,13 @@ impl Term {
             chain.of(self).unwrap_or_else(Term::unknown)
         });
         let at_kink = (&right + &left).has_sign(Signs::ZERO).choose(&right, &Term::undefined());
-        smooth.choose(&plain, &defined.choose(&at_kink, &Term::undefined()))
+        smooth.choose(&plain, &defined.holds().choose(&at_kink, &Term::undefined()))
     }
+}
+
+/// The term's domain, as a condition that is total by its form. Otherwise its own domain would be written out in turn.
+fn has_value(term: &Term) -> Term {
+    term.defined().holds()
 }
 
 fn times(a: &Term, b: &Term) -> Term {
@@ -135,7 +140,7 @@ impl<'a> Chain<'a> {
     /// varies at its level: `x*floor(x)` and `sqrt(x^2)^2` must not be called singular by their parts.
     fn one_sided(&mut self, term: &Term) -> Option<Term> {
         let zero = Term::zero();
-        let known = |slope: Term| slope.defined().choose(&slope, &Term::unknown());
+        let known = |slope: Term| has_value(&slope).choose(&slope, &Term::unknown());
         let slope = match (term.op(), term.args()) {
             (Op::Unary(Unary::Abs), [u]) => {
                 let du = known(self.of(u)?);
@@ -154,11 +159,11 @@ impl<'a> Chain<'a> {
                     // A branch entered with another value is a jump.
                     let entered = branch
                         .equals(term)
-                        .choose(&slope, &slope.defined().choose(&Term::undefined(), &Term::unknown()));
-                    Some(taken_here.choose(&slope, &branch.defined().choose(&entered, &Term::unknown())))
+                        .choose(&slope, &has_value(&slope).choose(&Term::undefined(), &Term::unknown()));
+                    Some(taken_here.choose(&slope, &has_value(branch).choose(&entered, &Term::unknown())))
                 };
                 let (then, otherwise) = (branch(u, condition.clone())?, branch(v, condition.not())?);
-                ahead.defined().choose(&ahead.choose(&then, &otherwise), &Term::unknown())
+                has_value(&ahead).choose(&ahead.choose(&then, &otherwise), &Term::unknown())
             }
             // An invertible affine map keeps a singularity.
             (Op::Neg, _) => self.smooth(term)?,
@@ -170,7 +175,7 @@ impl<'a> Chain<'a> {
                 let here = self.smooth_in_arguments(term);
                 let arguments = if matches!(term.op(), Op::Fold(..)) { &term.args()[..2] } else { term.args() };
                 let slope = known(self.smooth(term)?);
-                here.choose(&self.if_continuous(arguments, slope)?, &self.singular(term)?)
+                here.holds().choose(&self.if_continuous(arguments, slope)?, &self.singular(term)?)
             }
         };
         Some(slope)
@@ -179,7 +184,7 @@ impl<'a> Chain<'a> {
     /// The chain rule needs every argument to be continuous, also one whose own slope has dropped out of the formula.
     fn if_continuous(&mut self, arguments: &[Term], slope: Term) -> Option<Term> {
         let slopes: Vec<Term> = arguments.iter().map(|argument| self.of(argument)).collect::<Option<_>>()?;
-        Some(Term::all(slopes.iter().map(Term::defined)).choose(&slope, &Term::unknown()))
+        Some(Term::all(slopes.iter().map(has_value)).choose(&slope, &Term::unknown()))
     }
 
     /// Whether the outermost operation is smooth at its arguments' values.
@@ -219,7 +224,7 @@ impl<'a> Chain<'a> {
                 let slope = self.of(u)? - self.of(v)?;
                 let leaving = slope.has_sign(Signs::ZERO).choose(&Term::undefined(), &slope);
                 // The gap keeps its sign only if it is continuous, which its having a slope shows.
-                let staying = slope.defined().choose(&(u - v), &Term::undefined());
+                let staying = has_value(&slope).choose(&(u - v), &Term::undefined());
                 u.equals(v).choose(&leaving, &staying).has_sign(*signs)
             }
             _ => return None,

@@ -95,6 +95,7 @@ fn what_has_no_value_is_not_proved() {
             "--let",
             "g(t) = diff(abs(t), t)",
         ],
+        &["diff(diff(relu(x)^2, x), x) <= 2", "--for", "x in [-1, 1]"],
         &["g(0) == 1", "--let", "g(x) = diff(min(x, sqrt(x) + 1), x)"],
         &["t[1] == 1", "--let", "g(y) = 1", "--let", "t[0] = 1/0", "--let", "t[k+1] = g(t[k])"],
         &["a[0] == -1", "--let", "a[k+1] = 1/k"],

@@ -9,7 +9,7 @@ use crate::formula::{Op, Regularity, Term};
 
 /// What differentiating a node costs, in visits to syntax nodes.
 const DIFFERENTIATION_FUEL: usize = 20;
-/// A larger formula with derivatives in it is differentiated only where it is smooth, and is unknown elsewhere.
+/// A formula with derivatives in it that is larger, or partial, is differentiated only where it is smooth.
 const MAX_NODES_WITH_KINKS: usize = 300;
 
 /// At every point where `guard` holds, and near it in the real variables, a term is equal to `plain`.
@@ -82,8 +82,8 @@ impl Scope {
         let guard = Term::all(Term::all(guards).operands(&Op::And));
         let plain = core.derivative(&x).filter(|plain| !plain.is_uncertain() && !guard.is_uncertain());
         let derivative = match &plain {
-            _ if inner.is_empty() || parts.len() <= MAX_NODES_WITH_KINKS => function.diff(&x),
-            Some(plain) => guard.choose(plain, &Term::unknown()),
+            _ if inner.is_empty() || (core.is_total() && parts.len() <= MAX_NODES_WITH_KINKS) => function.diff(&x),
+            Some(plain) => guard.choose(plain, &function.defined().holds().choose(&Term::unknown(), &Term::undefined())),
             None => Term::unknown(),
         };
         let result = strictly(derivative.substitute(&x, &point), std::slice::from_ref(&point));
