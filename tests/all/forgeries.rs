@@ -113,7 +113,8 @@ fn what_has_no_value_is_not_proved() {
 #[test]
 fn equal_coefficients_without_a_value_have_no_distance() {
     let problem = |name: &str| format!("[object.{name}]\nkind = 'elliptic'\ndim = 1\nc = 'ln(x1 - 2)'\n");
-    let distance = "[object.D]\nkind = 'perturbation'\nproblem = 'P'\nperturbed = 'Q'\n[check.c]\nclaim = 'D.c_distance == 0'";
+    let distance =
+        "[object.D]\nkind = 'perturbation'\nproblem = 'P'\nperturbed = 'Q'\n[check.c]\nclaim = 'D.c_distance == 0'";
     let run = Project::new(&(problem("P") + &problem("Q") + distance)).run("check spec.toml --format json");
     assert_eq!(run.json()["results"][0]["verdict"], "undecided", "{}", run.stdout);
 }

@@ -35,7 +35,7 @@ fn number(rng: &mut Pcg64) -> Term {
 
 /// A network along a random line, and its hidden widths. Each unit is 0 at some point of the segment.
 fn random_network(rng: &mut Pcg64) -> (Term, Vec<usize>) {
-    let widths: Vec<usize> = (0..rng.random_range(0..=4)).map(|_| rng.random_range(1..=8)).collect();
+    let widths: Vec<usize> = (0..rng.random_range(0..=4)).map(|_| rng.random_range(1..=12)).collect();
     let mut values: Vec<Term> = (0..rng.random_range(1..=3)).map(|_| number(rng) + number(rng) * x()).collect();
     let mut unit = |values: &[Term]| {
         let sum = Term::sum(values.iter().map(|value| number(rng) * value).collect::<Vec<_>>());

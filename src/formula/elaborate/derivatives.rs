@@ -83,7 +83,9 @@ impl Scope {
         let plain = core.derivative(&x).filter(|plain| !plain.is_uncertain() && !guard.is_uncertain());
         let derivative = match &plain {
             _ if inner.is_empty() || (core.is_total() && parts.len() <= MAX_NODES_WITH_KINKS) => function.diff(&x),
-            Some(plain) => guard.choose(plain, &function.defined().holds().choose(&Term::unknown(), &Term::undefined())),
+            Some(plain) => {
+                guard.choose(plain, &function.defined().holds().choose(&Term::unknown(), &Term::undefined()))
+            }
             None => Term::unknown(),
         };
         let result = strictly(derivative.substitute(&x, &point), std::slice::from_ref(&point));

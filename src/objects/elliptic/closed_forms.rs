@@ -43,7 +43,8 @@ impl Elliptic {
             let count = Some(count).filter(|count| count.saturating_mul(weights.len()) <= MAX_ENUMERATION)?;
             let mut sums = vec![Rational::ZERO];
             for weight in &weights {
-                let ratio = as_rational(&(weight / &weights[0])).filter(|ratio| *ratio > Rational::ZERO && exact::bits(ratio) <= 64)?;
+                let ratio = as_rational(&(weight / &weights[0]))
+                    .filter(|ratio| *ratio > Rational::ZERO && exact::bits(ratio) <= 64)?;
                 let squares: Vec<_> = (1..=count).map(|k| &ratio * Rational::from(k * k)).collect();
                 sums = least_sums(&sums, &squares, count, |a, b| a + b);
             }

@@ -87,7 +87,10 @@ impl Elliptic {
             (Domain::Box(sides), Eigenvalues::Box { count, blocks }) => {
                 require((1..=MAX_COUNT).contains(count), "the number of eigenvalues is out of range")?;
                 let (separated, mut blocks) = (Blocks::of(self, sides), blocks.iter());
-                require(count * separated.blocks.len() <= 16 * MAX_COUNT, "there are too many eigenvalues for so many axes")?;
+                require(
+                    count * separated.blocks.len() <= 16 * MAX_COUNT,
+                    "there are too many eigenvalues for so many axes",
+                )?;
                 let mut spectrum = |(block, _): &(Elliptic, usize)| {
                     let frame = Frame::new(block, setting)?;
                     match constant_spectrum(&frame, *count)? {

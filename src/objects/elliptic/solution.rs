@@ -197,6 +197,6 @@ impl Span {
         let largest = root(squares.and_then(|all| all.last().copied()).unwrap_or(Interval::ENTIRE));
         let errors = other.error + self.error * (Interval::ONE + other.error);
         let distance = largest * (Interval::ONE + plus_minus(self.error.hi())) + plus_minus(errors.hi());
-Ok(Interval::new(distance.lo().max(0.0), distance.hi().min(1.0)))
+        Ok(Interval::new(distance.lo().max(0.0), distance.hi().min(1.0)))
     }
 }

@@ -35,7 +35,9 @@ impl<'a> OnBox<'a> {
             Field::Zero => formula(&Term::zero()),
             Field::Formula(term) => formula(term),
             Field::Solution(number) => self.operator(*number)?.solution(),
-            Field::Span(number, count, term) => self.operator(*number)?.span(*count)?.project(&formula(term)?, &self.frames[0]),
+            Field::Span(number, count, term) => {
+                self.operator(*number)?.span(*count)?.project(&formula(term)?, &self.frames[0])
+            }
             Field::SpanSolution(number, count, term) => {
                 let operator = self.operator(*number)?;
                 operator.span_solution(&operator.span(*count)?, &formula(term)?)
