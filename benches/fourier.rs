@@ -24,8 +24,11 @@ fn polynomial(mut state: u64) -> Trigonometric<Value> {
     while terms.len() < MODES {
         let mut letter = || (below(DIMENSION) as u32, [-4, -2, 2, 4][below(4) as usize]);
         let mode: BTreeMap<u32, i32> = (0..ACTIVE_AXES).map(|_| letter()).collect();
-        let coefficient = Rational::from(1 + below(99)) / Rational::from(1 + below(99));
-        terms.insert(mode.into_iter().collect(), Value::Exact(coefficient, BITS));
+        // A cosine and a sine.
+        for sign in [1, -1] {
+            let coefficient = Rational::from(1 + below(99)) / Rational::from(1 + below(99));
+            terms.insert(mode.iter().map(|(axis, n)| (*axis, sign * n)).collect(), Value::Exact(coefficient, BITS));
+        }
     }
     Trigonometric::from_terms(Basis::Waves, terms, &BITS).expect("the modes are in order")
 }

@@ -233,7 +233,7 @@ fn an_operator_keeps_its_meaning_when_its_object_is_called() {
 fn limits_end_in_undecided() {
     with_claim(POTENTIAL, "V.Lambda <= 100").run("check spec.toml").exits(3).prints("no global `Lambda`");
     let objects = "[object.G]\nkind = 'fourier'\ndim = 40\nbasis = 'sine'\ng = 'prod(sin(pi*x[i]), i in 1..40)^3'";
-    with_claim(objects, "G.barron > 0").run("check spec.toml").exits(3).prints("has grown past 4000000 modes");
+    with_claim(objects, "G.barron > 0").run("check spec.toml").exits(3).prints("has grown past 5000000 modes");
 }
 
 #[test]

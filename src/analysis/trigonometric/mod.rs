@@ -17,7 +17,7 @@ use crate::formula::{Exhausted, Meter};
 use crate::number::{Binary, Image, Rational, Signs, Unary};
 
 /// The most modes of one polynomial. A mode counts once more for every `AXES_PER_MODE` axes that it varies along.
-pub const MAX_MODES: usize = 4_000_000;
+pub const MAX_MODES: usize = 5_000_000;
 const AXES_PER_MODE: usize = 24;
 /// So that the sum of two frequencies fits.
 pub const MAX_FREQUENCY: i32 = 1 << 29;

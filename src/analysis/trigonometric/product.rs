@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Basis, Letter, MAX_FREQUENCY, Obstacle, Trigonometric, is_sine};
+use super::{Basis, Letter, MAX_FREQUENCY, Mode, Obstacle, Trigonometric, is_sine, partner};
 use crate::formula::Meter;
 use crate::formula::evaluate::Arithmetic;
 use crate::number::Rational;
@@ -74,6 +74,10 @@ fn share_of_product(out: &mut Vec<Letter>, mut a: &[Letter], mut b: &[Letter], m
     sign
 }
 
+fn signed<T: Arithmetic>(value: &T, sign: i32) -> T {
+    if sign > 0 { value.clone() } else { value.negated() }
+}
+
 impl<T: Arithmetic> Trigonometric<T> {
     /// The largest multiple of pi in any mode.
     fn highest_frequency(&self) -> i32 {
@@ -82,43 +86,98 @@ impl<T: Arithmetic> Trigonometric<T> {
 
     /// Both must have the same basis.
     pub fn times(&self, other: &Self, meter: &Meter) -> Result<Self, Obstacle> {
-        /// More shared axes than this give too many modes in one product of two.
-        const MAX_SHARED: usize = 24;
         if self.highest_frequency() + other.highest_frequency() > MAX_FREQUENCY {
             return Err(Obstacle::TooFast);
         }
-        let (mut product, mut mode) = (Self::zero(self.basis, &self.setting), Vec::new());
-        let half = self.number(Rational::ONE / Rational::from(2));
-        for (a, left) in self.terms() {
-            let mut halved = vec![left.clone()];
-            let mut work = 0;
-            for (b, right) in other.terms() {
-                let halvings = if self.basis == Basis::Waves { 1 } else { shared_axes(a, b) };
-                if halvings > MAX_SHARED {
-                    return Err(Obstacle::TooManyModes);
-                }
-                while halved.len() <= halvings {
-                    halved.push(halved[halved.len() - 1].times(&half));
-                }
-                work += (10 + T::cost(&self.setting) / 2 + (a.len() + b.len()) as u64 / 4) << halvings;
-                if work > 1 << 16 {
-                    meter.charge(std::mem::take(&mut work))?;
-                }
-                let size = halved[halvings].times(right);
-                for choices in 0..1 << halvings {
+        let mut product = Self::zero(self.basis, &self.setting);
+        match self.basis {
+            Basis::Waves => product.add_product_of_waves(self, other, meter)?,
+            Basis::Products => product.add_product_of_products(self, other, meter)?,
+        }
+        Ok(product.pruned())
+    }
+
+    fn half(&self) -> T {
+        self.number(Rational::ONE / Rational::from(2))
+    }
+
+    /// The steps for one term of a product of two modes.
+    fn term_cost(&self, a: &[Letter], b: &[Letter]) -> u64 {
+        10 + T::cost(&self.setting) / 2 + (a.len() + b.len()) as u64 / 4
+    }
+
+    /// Each frequency, with its first entry positive, and the coefficients of its cosine and its sine.
+    fn by_frequency(&self) -> Vec<(Mode, Option<&T>, Option<&T>)> {
+        let both = self.terms().filter_map(|(mode, own)| {
+            let other = partner(mode);
+            match (is_sine(mode), self.terms.get(&other).filter(|_| !mode.is_empty())) {
+                (false, sine) => Some((mode.clone(), Some(own), sine)),
+                (true, None) => Some((other, None, Some(own))),
+                (true, Some(_)) => None,
+            }
+        });
+        both.collect()
+    }
+
+    /// A cosine and a sine of one frequency go through the table of `half_product` together, which halves the look-ups.
+    fn add_product_of_waves(&mut self, left: &Self, right: &Self, meter: &Meter) -> Result<(), Obstacle> {
+        let (right, half, mut mode) = (right.by_frequency(), self.half(), Vec::new());
+        for (a, cos, sin) in left.by_frequency() {
+            meter.charge(right.iter().map(|(b, ..)| 4 * self.term_cost(&a, b)).sum())?;
+            let [cos, sin] = [cos, sin].map(|own| own.map(|own| own.times(&half)));
+            for (b, other_cos, other_sin) in &right {
+                let [cc, ss, sc, cs] = [(&cos, other_cos), (&sin, other_sin), (&sin, other_cos), (&cos, other_sin)]
+                    .map(|(p, q)| Some(p.as_ref()?.times(q.as_ref()?)));
+                for direction in [1, -1] {
                     mode.clear();
-                    let sign = match self.basis {
-                        Basis::Waves => half_product(&mut mode, a, b, if choices == 0 { 1 } else { -1 }),
-                        Basis::Products => share_of_product(&mut mode, a, b, choices),
-                    };
-                    if sign != 0 {
-                        product.add_term(&mode, if sign > 0 { size.clone() } else { size.negated() })?;
+                    combine(&mut mode, (1, &a), (direction, b));
+                    // The frequency's sign matters to the sine only, so that goes first.
+                    for (sine, first, second, sign) in [(true, &sc, &cs, direction), (false, &cc, &ss, -direction)] {
+                        let coefficient = match (first, second) {
+                            (Some(first), Some(second)) if sign > 0 => first.plus(second),
+                            (Some(first), Some(second)) => first.minus(second),
+                            (Some(first), None) => first.clone(),
+                            (None, Some(second)) => signed(second, sign),
+                            (None, None) => continue,
+                        };
+                        match as_mode(&mut mode, sine) {
+                            0 => {}
+                            1 => self.add_term(&mode, coefficient)?,
+                            _ => self.add_term(&mode, coefficient.negated())?,
+                        }
                     }
                 }
             }
-            meter.charge(work)?;
         }
-        Ok(product.pruned())
+        Ok(())
+    }
+
+    fn add_product_of_products(&mut self, left: &Self, right: &Self, meter: &Meter) -> Result<(), Obstacle> {
+        /// More shared axes than this give too many modes in one product of two.
+        const MAX_SHARED: usize = 24;
+        let (half, mut mode) = (self.half(), Vec::new());
+        for (a, own) in left.terms() {
+            let mut halved = vec![own.clone()];
+            for (b, other) in right.terms() {
+                let shared = shared_axes(a, b);
+                if shared > MAX_SHARED {
+                    return Err(Obstacle::TooManyModes);
+                }
+                meter.charge(self.term_cost(a, b) << shared)?;
+                while halved.len() <= shared {
+                    halved.push(halved[halved.len() - 1].times(&half));
+                }
+                let size = halved[shared].times(other);
+                for choices in 0..1 << shared {
+                    mode.clear();
+                    match share_of_product(&mut mode, a, b, choices) {
+                        0 => {}
+                        sign => self.add_term(&mode, signed(&size, sign))?,
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn power(&self, exponent: u32, meter: &Meter) -> Result<Self, Obstacle> {

@@ -81,17 +81,25 @@ impl Scope {
         let guards = inner.iter().map(|(_, part)| part.guard.clone()).chain([smooth(&core)]);
         let guard = Term::all(Term::all(guards).operands(&Op::And));
         let plain = core.derivative(&x).filter(|plain| !plain.is_uncertain() && !guard.is_uncertain());
+        let has_few_kinks = core.is_total() && parts.len() <= MAX_NODES_WITH_KINKS;
+        let elsewhere = || match has_few_kinks {
+            true => function.diff(&x),
+            false => function.defined().holds().choose(&Term::unknown(), &Term::undefined()),
+        };
         let derivative = match &plain {
-            _ if inner.is_empty() || (core.is_total() && parts.len() <= MAX_NODES_WITH_KINKS) => function.diff(&x),
-            Some(plain) => {
-                guard.choose(plain, &function.defined().holds().choose(&Term::unknown(), &Term::undefined()))
-            }
-            None => Term::unknown(),
+            _ if inner.is_empty() => function.diff(&x),
+            Some(plain) => guard.choose(plain, &elsewhere()),
+            None => elsewhere(),
         };
         let result = strictly(derivative.substitute(&x, &point), std::slice::from_ref(&point));
-        if let Some(plain) = plain.map(|plain| plain.substitute(&x, &point)).filter(|_| *result.op() == Op::If) {
-            let guard = smooth(&point).and(&guard.substitute(&x, &point));
-            self.smooth_parts.insert(result.clone(), SmoothPart { guard, plain });
+        // Different functions can have the same unknown derivative. Only a term that shows its plain form identifies it.
+        let shows =
+            |plain: &Term| *derivative.op() == Op::If && derivative.args()[1] == *plain && *result.op() == Op::If;
+        if let Some(plain) = plain.filter(shows).map(|plain| plain.substitute(&x, &point)) {
+            let (guard, known) = (smooth(&point).and(&guard.substitute(&x, &point)), result.variables());
+            if guard.variables().iter().all(|variable| known.contains(variable)) {
+                self.smooth_parts.entry(result.clone()).or_insert(SmoothPart { guard, plain });
+            }
         }
         Ok(result)
     }

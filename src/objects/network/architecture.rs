@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use dashu_base::BitTest;
+
 use super::oscillation::{self, PieceLimits};
 use super::{plain, read_count};
 use crate::formula::{Meter, Term};
@@ -84,7 +86,8 @@ impl Object for Architecture {
         (quantity == "max_pieces").then(|| Term::number(self.max_pieces.clone()))
     }
 
-    fn check(&self, _: &[(Term, Interval)], evidence: &serde_json::Value, _: &Meter) -> Result<Checked, Rejection> {
+    fn check(&self, _: &[(Term, Interval)], evidence: &serde_json::Value, meter: &Meter) -> Result<Checked, Rejection> {
+        meter.charge((self.dimension * (10 + self.max_pieces.bit_len() / 8)) as u64)?;
         PieceLimits { along_axes: vec![self.max_pieces.clone(); self.dimension], has_zero: true }.checked(evidence)
     }
 }

@@ -7,6 +7,8 @@
 
 use std::sync::Arc;
 
+use dashu_base::BitTest;
+
 use crate::formula::evaluate::{Arithmetic, Value};
 use crate::kernel::object::{Checked, Facts, Parameter, Quantity};
 use crate::kernel::{Rejection, require};
@@ -53,6 +55,15 @@ fn least_ratio(pieces: &Integer, frequency: &Value) -> Option<Rational> {
 }
 
 impl Facts for PieceLimits {
+    fn bytes(&self) -> usize {
+        self.along_axes.iter().map(|pieces| size_of::<Integer>() + pieces.bit_len() / 8).sum()
+    }
+
+    fn cost(&self, _: &str, frequencies: &[Value]) -> u64 {
+        let words = |k: &Value| k.as_exact().map_or(0, crate::number::exact::bits) / 64 + 1;
+        (self.bytes() * frequencies.iter().map(words).max().unwrap_or(1)) as u64
+    }
+
     fn enclose(&self, quantity: &str, frequencies: &[Value]) -> Option<Value> {
         let least = self.along_axes.iter().zip(frequencies).filter_map(|(pieces, k)| least_ratio(pieces, k)).max()?;
         let most = Value::between(1.0, if self.has_zero { 1.0 } else { f64::INFINITY }, &BITS);

@@ -65,14 +65,18 @@ impl Section {
             let Some(length) = length.value(BITS, &nothing, meter)?.total() else {
                 return Err(Rejection::new("the ends of the segment were not shown to be defined"));
             };
+            meter.charge(40 * form.pieces() as u64)?;
             let (sign_changes, sign_intervals) = (form.sign_changes(), form.sign_intervals());
-            Ok(Measured { form, sign_changes, sign_intervals, l1: l1.map(|mean| length.times(&mean)), sup })
+            let length_of = |number| size_of::<Rational>() + crate::number::exact::bits(number) / 8;
+            let bytes = form.knots().iter().map(|(x, y)| length_of(x) + length_of(y)).sum();
+            Ok(Measured { form, bytes, sign_changes, sign_intervals, l1: l1.map(|mean| length.times(&mean)), sup })
         })
     }
 }
 
 pub struct Measured {
     form: Arc<PiecewiseLinear>,
+    bytes: usize,
     sign_changes: usize,
     sign_intervals: usize,
     l1: Option<Value>,
@@ -80,6 +84,10 @@ pub struct Measured {
 }
 
 impl Facts for Measured {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         let count = |count: usize| Some(Value::Exact(count.into(), BITS));
         match (quantity, arguments) {

@@ -64,7 +64,7 @@ impl SineNetwork {
 impl Object for SineNetwork {
     fn quantities(&self) -> Vec<Quantity> {
         let own = [
-            plain("core_pieces", "the affine pieces of the layers after the folds"),
+            plain("core_pieces", "the affine pieces of the layers after the folds, over the values that reach them"),
             plain("sup_error", "the largest distance to sin(k*pi*x) on [0, 1]"),
         ];
         self.network.basic_quantities().into_iter().chain(own).collect()
