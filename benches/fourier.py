@@ -24,7 +24,7 @@ def polynomial(state: int) -> Polynomial:
 
     terms: Polynomial = {}
     while len(terms) < MODES:
-        letters = dict((below(DIMENSION), [-4, -2, 2, 4][below(4)]) for _ in range(ACTIVE_AXES))
+        letters = {below(DIMENSION): [-4, -2, 2, 4][below(4)] for _ in range(ACTIVE_AXES)}
         for sign in (1, -1):
             key = tuple(sign * letters.get(axis, 0) for axis in range(DIMENSION))
             terms[key] = Fraction(1 + below(99), 1 + below(99))
