@@ -263,3 +263,25 @@ fn altered_evidence_is_rejected() {
         assert_eq!(project.run("verify forged.json").code, 4, "{pointer}");
     }
 }
+
+#[test]
+fn altered_spectra_and_networks_are_rejected() {
+    let objects = "[object.G]\nkind = 'fourier'\ndim = 1\ng = 'cos(2*pi*x1)'\n\
+                   [object.N]\nkind = 'barron_network'\nfunction = 'G'\nwidth = 16";
+    let project = with_claim(objects, "G.barron <= 2.1 and N.l2_error <= 0.02");
+    project.run("check spec.toml --out out").exits(0);
+    let honest: Value = serde_json::from_str(&project.read("out/spec/c.json")).unwrap();
+    for (pointer, value) in [
+        ("/statement/claim", json!("G.barron <= 1.9 and N.l2_error <= 0.02")),
+        ("/statement/claim", json!("G.barron <= 2.1 and N.l2_error <= 0.001")),
+        ("/statement/objects/G/g", json!("cos(4*pi*x1)")),
+        ("/statement/objects/N/width", json!("4")),
+        ("/argument/objects/0/evidence/bits", json!(1)),
+        ("/argument/objects/1/evidence/bits", json!(1_000_000)),
+    ] {
+        let mut forged = honest.clone();
+        *forged.pointer_mut(pointer).unwrap() = value;
+        project.write("forged.json", forged.to_string());
+        assert_eq!(project.run("verify forged.json").code, 4, "{pointer}");
+    }
+}

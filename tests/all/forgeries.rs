@@ -8,7 +8,9 @@ use crate::project::Project;
 fn assert_rejected(statement: Value, shows: Value, proof: Value, reason: &str) {
     let project = Project::new("");
     let (source, argument) = (json!({"file": "", "check": "forged"}), json!({"shows": shows, "proof": proof}));
-    let certificate = json!({"format": 1, "source": source, "statement": statement, "verdict": "proved", "theorems": [], "argument": argument});
+    let certificate = json!({
+        "format": 1, "source": source, "statement": statement, "verdict": "proved", "theorems": [], "argument": argument
+    });
     project.write("forged.json", certificate.to_string());
     let run = project.run("verify forged.json --format json").exits(4);
     assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains(reason), "{}", run.stdout);
