@@ -17,8 +17,8 @@
 //! ```
 //!
 //! The documented items are the interface. The layers under it, each built on those before, are `number`, `formula`,
-//! `analysis`, `kernel`, `prover`, `objects`, `spec`, `run`, `report` and `cli`. Those that the binary and the
-//! benchmarks reach into are hidden, and may change in any version.
+//! `analysis`, `kernel`, `prover`, `weights`, `operator`, `objects`, `spec`, `run`, `report` and `cli`. Those that
+//! the binary and the benchmarks reach into are hidden, and may change in any version.
 
 #[doc(hidden)]
 pub mod analysis;
@@ -34,6 +34,8 @@ mod prover;
 mod report;
 mod run;
 mod spec;
+#[doc(hidden)]
+pub mod weights;
 
 pub use kernel::{Field, Lemma, LogBase, ObjectText, Statement};
 pub use report::{Export, Target};

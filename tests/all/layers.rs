@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 10] =
-    ["number", "formula", "analysis", "kernel", "prover", "objects", "spec", "run", "report", "cli"];
+const LAYERS: [&str; 12] = [
+    "number", "formula", "analysis", "kernel", "prover", "weights", "operator", "objects", "spec", "run", "report",
+    "cli",
+];
 
 /// Each source file but the tests: the parts of its path under `src`, and its code without comments and test modules.
 fn sources() -> Vec<(Vec<String>, String)> {
@@ -46,7 +48,9 @@ fn a_layer_imports_only_those_below_it() {
 #[test]
 fn trusted_code_imports_no_search() {
     for (module, code) in sources().iter().filter(|(module, _)| is_trusted(module)) {
-        assert!(imports(code).all(|import| import != "prover"), "{module:?} imports the prover");
+        for untrusted in ["prover", "weights", "operator"] {
+            assert!(imports(code).all(|import| import != untrusted), "{module:?} imports {untrusted}");
+        }
         let mut uses = code.lines().filter(|line| !line.starts_with("pub(crate) use search::"));
         assert!(!uses.any(|line| line.contains("search::")), "{module:?} imports a search");
     }

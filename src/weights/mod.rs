@@ -1,0 +1,192 @@
+//! Tensor files in and out. Nothing in a file is executed, and no size in it is believed before it is checked.
+
+mod array;
+mod layout;
+mod matlab;
+mod mlp;
+mod numpy;
+mod onnx;
+mod safetensors;
+#[cfg(test)]
+mod tests;
+mod torch;
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+pub use array::{Array, Values};
+use layout::Allowance;
+pub use mlp::Mlp;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TensorFile {
+    /// In the order of the file. An array that stands alone is named "".
+    pub arrays: IndexMap<String, Array>,
+    /// A safetensors file's metadata as it is, or neuraloperator's constructor arguments as JSON.
+    pub metadata: BTreeMap<String, String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} `{}`: {cause}", path.display())]
+pub struct FileError {
+    action: &'static str,
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+/// A result whose error is a clause about the file, such as "it is cut short".
+type Outcome<T> = Result<T, String>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Safetensors,
+    Torch,
+    Npy,
+    Npz,
+    Matlab,
+    Onnx,
+}
+
+impl Format {
+    fn of(path: &Path) -> Outcome<Format> {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "safetensors" => Ok(Format::Safetensors),
+            "pt" | "pth" | "ckpt" => Ok(Format::Torch),
+            "npy" => Ok(Format::Npy),
+            "npz" => Ok(Format::Npz),
+            "mat" => Ok(Format::Matlab),
+            "onnx" => Ok(Format::Onnx),
+            "h5" | "hdf5" => Err("HDF5 is not supported; read it with h5py and save it with `numpy.savez`".into()),
+            _ => Err("its name does not end in .safetensors, .pt, .pth, .ckpt, .npy, .npz, .mat or .onnx".into()),
+        }
+    }
+
+    fn arrays(self, path: &Path, bytes: &[u8]) -> Outcome<TensorFile> {
+        let allowance = &mut Allowance::for_file(bytes.len());
+        match self {
+            Format::Safetensors => safetensors::read(bytes, allowance),
+            Format::Torch => Ok(torch::read(bytes, allowance)?.file),
+            Format::Npy => Ok(TensorFile::from_iter([(String::new(), numpy::read(bytes, allowance)?)])),
+            Format::Npz => numpy::read_archive(bytes, allowance),
+            Format::Matlab => matlab::read(bytes, allowance),
+            Format::Onnx => Ok(onnx::read(path, bytes, allowance)?.file),
+        }
+    }
+}
+
+/// Every numeric array of a file, whose extension names its format.
+pub fn read(path: &Path) -> Result<TensorFile, FileError> {
+    reading(path, |format, bytes| format.arrays(path, bytes))
+}
+
+/// The multilayer perceptron in a file. A file that holds anything else is refused.
+pub fn read_mlp(path: &Path) -> Result<Mlp, FileError> {
+    reading(path, |format, bytes| {
+        let allowance = &mut Allowance::for_file(bytes.len());
+        match format {
+            Format::Onnx => onnx::read(path, bytes, allowance)?.into_mlp(),
+            Format::Torch => torch::read(bytes, allowance)?.into_mlp(),
+            _ => Mlp::from_state_dict(format.arrays(path, bytes)?.into_state_dict()),
+        }
+    })
+}
+
+/// Writes the file atomically. Equal contents give equal bytes.
+pub fn write_safetensors(path: &Path, file: &TensorFile) -> Result<(), FileError> {
+    writing(path, |out| safetensors::write(out, file))
+}
+
+/// Writes the array atomically.
+pub fn write_npy(path: &Path, array: &Array) -> Result<(), FileError> {
+    writing(path, |out| numpy::write(out, array))
+}
+
+fn reading<T>(path: &Path, parse: impl FnOnce(Format, &[u8]) -> Outcome<T>) -> Result<T, FileError> {
+    let parsed = Format::of(path).and_then(|format| parse(format, &contents(path)?));
+    parsed.map_err(|cause| FileError { action: "read", path: path.into(), cause })
+}
+
+fn contents(path: &Path) -> Outcome<Vec<u8>> {
+    if !path.is_file() {
+        return Err(if path.exists() { "it is not a file" } else { "there is no such file" }.into());
+    }
+    match std::fs::read(path).map_err(|error| error.to_string())? {
+        bytes if bytes.is_empty() => Err("it is empty".into()),
+        bytes if bytes.starts_with(b"version https://git-lfs") => {
+            Err("it is a Git LFS pointer; fetch its contents with `git lfs pull`".into())
+        }
+        bytes => Ok(bytes),
+    }
+}
+
+fn writing(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
+    let write = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+        fill(&mut out)?;
+        out.into_inner()?.sync_all()?;
+        draft.persist(path)?;
+        io::Result::Ok(())
+    };
+    write().map_err(|error| FileError { action: "write", path: path.into(), cause: error.to_string() })
+}
+
+impl FromIterator<(String, Array)> for TensorFile {
+    fn from_iter<I: IntoIterator<Item = (String, Array)>>(arrays: I) -> TensorFile {
+        TensorFile { arrays: arrays.into_iter().collect(), metadata: BTreeMap::new() }
+    }
+}
+
+impl TensorFile {
+    /// The model's own arrays under their own names: without the checkpoint around them, which also holds the
+    /// optimiser, and without the prefixes that `DataParallel` and `torch.compile` add.
+    pub fn into_state_dict(self) -> TensorFile {
+        let prefix = self.state_dict_prefix();
+        let unwrap = |(name, array): (String, Array)| Some((name.strip_prefix(&prefix)?.to_owned(), array));
+        TensorFile { arrays: self.arrays.into_iter().filter_map(unwrap).collect(), metadata: self.metadata }
+    }
+
+    fn state_dict_prefix(&self) -> String {
+        let names = || self.arrays.keys();
+        let mut wrappers = ["model_state_dict.", "state_dict."].into_iter();
+        let wrapper = wrappers.find(|wrapper| names().any(|name| name.starts_with(wrapper))).unwrap_or_default();
+        let mut prefix = wrapper.to_owned();
+        while let Some(added) = ["module.", "_orig_mod."].into_iter().find(|added| {
+            let mut rests = names().filter_map(|name| name.strip_prefix(&prefix)).peekable();
+            rests.peek().is_some() && rests.all(|rest| rest.starts_with(added))
+        }) {
+            prefix += added;
+        }
+        prefix
+    }
+
+    /// Takes out the array of that name, or the only one if no name is given. The error lists what there is.
+    pub fn take(&mut self, name: Option<&str>) -> Result<Array, String> {
+        let index = match name {
+            Some(name) => self.arrays.get_index_of(name),
+            None => (self.arrays.len() == 1).then_some(0),
+        };
+        if let Some((_, array)) = index.and_then(|index| self.arrays.shift_remove_index(index)) {
+            return Ok(array);
+        }
+        let names: Vec<String> = self.arrays.keys().take(12).map(|name| format!("`{name}`")).collect();
+        Err(match name {
+            _ if names.is_empty() => "it holds no numeric array".into(),
+            Some(name) => format!("it has no array `{name}`, but {}", names.join(", ")),
+            None => format!("it holds several arrays, so name one: {}", names.join(", ")),
+        })
+    }
+
+    fn insert(&mut self, name: String, array: Outcome<Array>) -> Outcome<()> {
+        let array = array.map_err(|cause| if name.is_empty() { cause } else { format!("in `{name}`, {cause}") })?;
+        match self.arrays.insert(name.clone(), array) {
+            Some(_) => Err(format!("it holds two arrays named `{name}`")),
+            None => Ok(()),
+        }
+    }
+}

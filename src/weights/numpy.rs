@@ -1,0 +1,77 @@
+//! NumPy's `.npy` and `.npz` files.
+
+use std::io::{self, Write};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+
+use super::layout::{Allowance, Archive, Element, Layout, Scalar, take, take_array};
+use super::{Array, Outcome, TensorFile, Values};
+
+pub(super) fn read(mut bytes: &[u8], allowance: &mut Allowance) -> Outcome<Array> {
+    check_header_is_plain(bytes)?;
+    let header = NpyHeader::from_reader(&mut bytes).map_err(|error| format!("its header is damaged: {error}"))?;
+    let element = element(&header.dtype())?;
+    let shape = header.shape().iter().map(|&n| usize::try_from(n).unwrap_or(usize::MAX)).collect();
+    let layout = if header.order() == Order::Fortran { Layout::column_major } else { Layout::row_major };
+    layout(element, shape).decode_all(bytes, allowance)
+}
+
+/// The header is a Python literal, whose parser recurses on brackets.
+fn check_header_is_plain(mut bytes: &[u8]) -> Outcome<()> {
+    let length = match take_array(&mut bytes)? {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _] => u16::from_le_bytes(take_array(&mut bytes)?).into(),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => u32::from_le_bytes(take_array(&mut bytes)?),
+        _ => return Err("it does not start like a .npy file".into()),
+    };
+    let brackets = take(&mut bytes, length as usize)?.iter().filter(|byte| b"([{".contains(byte)).count();
+    if brackets > 2 || length > 10_000 {
+        return Err("its header describes records or is damaged; save a plain numeric array".into());
+    }
+    Ok(())
+}
+
+fn element(dtype: &DType) -> Outcome<Element> {
+    let unsupported = || format!("its dtype is {}; save it as floats, integers or booleans", dtype.descr());
+    let DType::Plain(plain) = dtype else { return Err(unsupported()) };
+    let scalar = match (plain.type_char(), plain.size_field()) {
+        (TypeChar::Bool, _) => Scalar::Bool,
+        (TypeChar::Uint, 1) => Scalar::U8,
+        (TypeChar::Uint, 2) => Scalar::U16,
+        (TypeChar::Uint, 4) => Scalar::U32,
+        (TypeChar::Uint, 8) => Scalar::U64,
+        (TypeChar::Int, 1) => Scalar::I8,
+        (TypeChar::Int, 2) => Scalar::I16,
+        (TypeChar::Int, 4) => Scalar::I32,
+        (TypeChar::Int, 8) => Scalar::I64,
+        (TypeChar::Float, 2) => Scalar::F16,
+        (TypeChar::Float, 4) | (TypeChar::Complex, 8) => Scalar::F32,
+        (TypeChar::Float, 8) | (TypeChar::Complex, 16) => Scalar::F64,
+        (TypeChar::Object, _) => return Err("it holds pickled objects; save its arrays with `numpy.savez`".into()),
+        _ => return Err(unsupported()),
+    };
+    let complex = plain.type_char() == TypeChar::Complex;
+    Ok(Element { scalar, complex, big_endian: plain.endianness() == Endianness::Big })
+}
+
+pub(super) fn read_archive(bytes: &[u8], allowance: &mut Allowance) -> Outcome<TensorFile> {
+    let (mut archive, mut file) = (Archive::open(bytes)?, TensorFile::default());
+    for member in archive.names() {
+        if let Some(name) = member.strip_suffix(".npy") {
+            file.insert(name.into(), archive.member(&member, allowance).and_then(|bytes| read(&bytes, allowance)))?;
+        }
+    }
+    Ok(file)
+}
+
+pub(super) fn write(out: &mut dyn Write, array: &Array) -> io::Result<()> {
+    let descr = match (&array.values, array.complex) {
+        (Values::F32(_), false) => "<f4",
+        (Values::F64(_), false) => "<f8",
+        (Values::F32(_), true) => "<c8",
+        (Values::F64(_), true) => "<c16",
+    };
+    let shape: Vec<u64> = array.shape.iter().map(|&n| n as u64).collect();
+    let dtype = DType::Plain(descr.parse().map_err(io::Error::other)?);
+    npyz::WriteOptions::new_header_only().dtype(dtype).shape(&shape).writer(&mut *out).write_header_only()?;
+    array.write_little_endian(out)
+}
