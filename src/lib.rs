@@ -30,6 +30,8 @@ mod kernel;
 #[doc(hidden)]
 pub mod number;
 mod objects;
+#[doc(hidden)]
+pub mod operator;
 mod prover;
 mod report;
 mod run;
