@@ -40,9 +40,10 @@ mod spec;
 pub mod weights;
 
 pub use kernel::{Field, Lemma, LogBase, ObjectText, Statement};
+pub use operator::device::DeviceChoice;
 pub use report::{Export, Target};
 pub use run::{
-    Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Progress, Report,
-    Sampling, SavedNetwork, SavedUnit, Sides, Status, Undecided,
+    Bracket, CheckResult, Checker, Evaluation, ExplainedCheck, ExplainedObject, Explanation, Failure, Prediction,
+    Progress, Report, Sampling, SavedNetwork, SavedUnit, Sides, Status, Trained, Undecided,
 };
 pub use spec::{Claim, InputError, Location, Verdict};

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::operator::device::DeviceChoice;
 use crate::report::Target;
 
 const EXIT_STATUS: &str = "Exit status: 0 all as expected; 1 an unexpected verdict; 2 bad input; 3 an unexpected \
@@ -67,6 +68,36 @@ pub(super) enum Command {
         /// Explain only the check with exactly this name; may be repeated
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
+    },
+    /// Train the networks and operators that have a `train` table
+    Train {
+        /// Spec files, or folders to search for .toml files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Train only the object with exactly this name; may be repeated
+        #[arg(long, value_name = "NAME")]
+        only: Vec<String>,
+        /// Begin again, even if there is a checkpoint or the weights are up to date
+        #[arg(long)]
+        restart: bool,
+        /// Where to train
+        #[arg(long, value_enum, default_value_t)]
+        device: DeviceChoice,
+    },
+    /// Run a network or an operator on an array of inputs
+    Predict {
+        spec: PathBuf,
+        /// The name of an `operator`, or of a `network` with a file
+        object: String,
+        /// An array in a .npy, .npz, .pt or .mat file; FILE:NAME picks one of several
+        #[arg(long, value_name = "FILE")]
+        input: String,
+        /// The .npy file to write
+        #[arg(long, value_name = "FILE")]
+        output: PathBuf,
+        /// Where to run the model
+        #[arg(long, value_enum, default_value_t)]
+        device: DeviceChoice,
     },
     /// Write the network of a descent as JSON
     Save {

@@ -62,6 +62,14 @@ fn execute(command: Command, checker: Checker, format: Format) -> Output {
             only.into_iter().fold(checker, Checker::only).explain(spec).map(|explanation| vec![explanation]),
             format,
         ),
+        Command::Train { paths, only, restart, device } => {
+            let (trained, failures) =
+                separated(only.into_iter().fold(checker, Checker::only).device(device).train(paths, restart));
+            with_failures(trained, failures, format)
+        }
+        Command::Predict { spec, object, input, output, device } => {
+            listed(checker.device(device).predict(spec, &object, &input, output).map(|done| vec![done]), format)
+        }
         Command::Save { spec, object, output, step } => {
             let network = checker.network(spec, &object, step);
             listed(network.and_then(|network| network.write(output).map(|()| vec![network])), format)
@@ -69,14 +77,7 @@ fn execute(command: Command, checker: Checker, format: Format) -> Output {
         Command::Export { paths, to, only, out } => {
             let is_printed = out.is_none() && format == Format::Text;
             let checker = out.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::out);
-            let (mut exports, mut failures) = (Vec::new(), Vec::new());
-            for outcome in checker.export(paths, to) {
-                match outcome {
-                    Ok(export) => exports.push(export),
-                    Err(failure) if failures.contains(&failure) => {}
-                    Err(failure) => failures.push(failure),
-                }
-            }
+            let (mut exports, mut failures) = separated(checker.export(paths, to));
             if is_printed && exports.len() > 1 {
                 let message = format!("there are {} statements, and each needs a file of its own", exports.len());
                 failures
@@ -86,6 +87,19 @@ fn execute(command: Command, checker: Checker, format: Format) -> Output {
             with_failures(exports, failures, format)
         }
     }
+}
+
+/// A failure that many share is listed once.
+fn separated<T>(outcomes: Vec<Result<T, Failure>>) -> (Vec<T>, Vec<Failure>) {
+    let (mut items, mut failures) = (Vec::new(), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Ok(item) => items.push(item),
+            Err(failure) if failures.contains(&failure) => {}
+            Err(failure) => failures.push(failure),
+        }
+    }
+    (items, failures)
 }
 
 fn reported(report: Report, format: Format) -> Output {

@@ -10,6 +10,7 @@ mod search;
 mod variational;
 
 pub(crate) use descent::{Descent, Form};
+pub(crate) use elliptic::{Domain, Elliptic};
 pub(crate) use search::Search;
 
 use crate::kernel::Kind;

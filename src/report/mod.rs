@@ -4,6 +4,7 @@ mod diagnostic;
 mod export;
 mod inspection;
 mod json;
+mod learning;
 mod summary;
 mod sweep;
 

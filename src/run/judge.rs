@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use dashu_base::Abs;
 
+use super::learning;
 use super::store::Slot;
 use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided};
 use crate::formula::Term;
@@ -36,7 +37,8 @@ impl Job<'_> {
     pub fn run(&self) -> Result<CheckResult, Failure> {
         let (start, deadline) = (Instant::now(), self.checker.deadline());
         let Job { spec, check, .. } = *self;
-        let located = spec.statement(check, &self.cell)?;
+        let mut located = spec.statement(check, &self.cell)?;
+        let measured = learning::measure(spec, &mut located.statement)?;
         let problem = parse(&located)?;
         let mut result = CheckResult {
             title: spec.title.clone(),
@@ -54,6 +56,11 @@ impl Job<'_> {
                 result.record(&problem, &certificate.argument, &verdict);
                 result.warnings = self.warnings_again(&problem, &verdict, deadline);
                 self.keep(slot.as_ref(), certificate, true, &mut result)?;
+            }
+            _ if !measured.is_empty() => {
+                self.search(&located, &problem, deadline, &mut result)?;
+                learning::demote(&mut result, &measured);
+                slot.as_ref().map_or(Ok(()), Slot::remove)?;
             }
             earlier => match (self.search(&located, &problem, deadline, &mut result)?, &slot, earlier) {
                 (Some(certificate), ..) => self.keep(slot.as_ref(), certificate, false, &mut result)?,
@@ -241,7 +248,7 @@ fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier
 
 pub(super) fn parse(located: &Located) -> Result<Problem, InputError> {
     located.unreadable.clone().map_or(Ok(()), Err)?;
-    Problem::parse(&located.statement, KINDS).map_err(|error| located.locate(error))
+    Problem::parse(&located.statement, &learning::KINDS).map_err(|error| located.locate(error))
 }
 
 /// The values of some constant formulas, read with the names of a spec, of a cell and perhaps of a check.
@@ -255,7 +262,8 @@ pub(super) fn evaluate(
     if formulas.is_empty() {
         return Ok(Vec::new());
     }
-    let context = spec.context(formulas, check, cell);
+    let mut context = spec.context(formulas, check, cell);
+    learning::measure(spec, &mut context.statement)?;
     let problem = parse(&context)?;
     let value = |formula: &Text| {
         prover::evaluate(&problem, &formula.value, digits, &Search).map_err(|error| match error {

@@ -3,6 +3,7 @@
 mod files;
 mod inspect;
 mod judge;
+mod learning;
 mod outcome;
 mod save;
 mod schedule;
@@ -16,10 +17,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
+pub use learning::{Prediction, Trained};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
 pub use save::{SavedNetwork, SavedUnit};
 pub(crate) use {outcome::as_map, subjects::Subject};
 
+use crate::operator::device::DeviceChoice;
 use crate::spec::{Claim, InputError, Spec};
 
 /// Formulas are deep trees, and the code that walks them is recursive. Only the pages in use cost memory.
@@ -34,6 +37,7 @@ pub struct Checker {
     out: Option<PathBuf>,
     timeout: Option<Duration>,
     jobs: Option<NonZeroUsize>,
+    device: DeviceChoice,
     progress: Option<Arc<Observer>>,
 }
 

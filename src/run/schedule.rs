@@ -66,10 +66,12 @@ pub(super) fn each_job<T: Send>(
 
 /// The mistakes in the shared definitions and objects that no check would bring to light.
 pub(super) fn broken_unused_parts(spec: &Spec) -> Vec<InputError> {
-    match spec.grid(None) {
+    let mut errors = match spec.grid(None) {
         Ok(grid) => spec.unused_parts(&grid.cell(0)).iter().filter_map(|part| judge::parse(part).err()).collect(),
         Err(error) => vec![error],
-    }
+    };
+    errors.extend(spec.learned.iter().filter_map(|object| super::learning::validate(spec, object).err()));
+    errors
 }
 
 /// Does the jobs `0..total` on the current pool, and gives their outcomes in order.

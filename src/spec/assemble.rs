@@ -92,7 +92,7 @@ impl Spec {
         self.objects.iter().map(|object| (object.name.as_str(), self.holder(&object.name, &object.texts[0].1, cell)))
     }
 
-    fn holder(&self, name: &str, text: &Text, cell: &Cell) -> Located {
+    pub(super) fn holder(&self, name: &str, text: &Text, cell: &Cell) -> Located {
         let mut holder = Check::new(String::new(), text.derived(TRIVIAL.into()));
         let mut mentions = Mentions::default();
         mentions.add_name(name);

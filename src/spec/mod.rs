@@ -5,6 +5,7 @@
 mod assemble;
 mod claim;
 mod expect;
+mod learned;
 mod lemmas;
 mod matrix_file;
 mod mentions;
@@ -21,6 +22,7 @@ pub(crate) use assemble::Located;
 pub use claim::Claim;
 pub(crate) use expect::Expectation;
 pub use expect::Verdict;
+pub(crate) use learned::{Learned, MEASURED_KINDS};
 pub(crate) use lemmas::Use;
 pub(crate) use source::Text;
 pub use source::{InputError, Location};
@@ -40,6 +42,7 @@ pub(crate) struct Spec {
     lets: Vec<Let>,
     sweep: Vec<Text>,
     objects: Vec<Object>,
+    pub learned: Vec<Learned>,
     pub checks: Vec<Check>,
 }
 

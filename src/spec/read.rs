@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::value::Entry;
-use super::{Check, Expectation, InputError, Let, MatrixFile, Object, Spec, Text, Use};
+use super::{Check, Expectation, InputError, Learned, Let, MEASURED_KINDS, MatrixFile, Object, Spec, Text, Use};
 use crate::formula::syntax::{parse_formula, parse_name};
 use crate::kernel::{Field, LogBase, Place};
 
@@ -23,7 +23,7 @@ pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
             "log" => spec.log = Some(log_base(&entry.text()?)?),
             "let" => spec.lets = entry.each(|item| Let::new(item.formula()?))?,
             "sweep" => spec.sweep = entry.each(Entry::formula)?,
-            "object" => spec.objects = objects(path, &entry)?,
+            "object" => spec.objects = objects(path, &entry, &mut spec.learned)?,
             "check" => {
                 let entries = entry.table("[check.NAME]")?;
                 let names: Vec<_> = entries.iter().map(|entry| entry.key.value.as_str()).collect();
@@ -91,7 +91,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
     Ok(check)
 }
 
-fn objects(path: &Path, section: &Entry) -> Result<Vec<Object>, InputError> {
+fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<Vec<Object>, InputError> {
     let mut objects: Vec<Object> = Vec::new();
     for table in section.table("[object.NAME]")? {
         let name = table.key.parse(parse_name).map_err(|error| {
@@ -106,7 +106,17 @@ fn objects(path: &Path, section: &Entry) -> Result<Vec<Object>, InputError> {
         let entries = table.table("[object.NAME]")?;
         let value = |key: &str| entries.iter().find(|entry| entry.key.value == key);
         let is_matrix = value("kind").is_some_and(|kind| kind.text().is_ok_and(|kind| kind.value == "matrix"));
-        for entry in &entries {
+        let kind = value("kind").and_then(|kind| kind.text().ok()).map_or(String::new(), |kind| kind.value);
+        if MEASURED_KINDS.contains(&kind.as_str()) {
+            learned
+                .push(Learned::read(path, &object.name, &kind, &table, |key| !["kind", "note", "ref"].contains(&key))?);
+            objects.push(object.of_kind(&kind));
+            continue;
+        }
+        if kind == "network" {
+            learned.push(network(path, &object, &table)?);
+        }
+        for entry in entries.iter().filter(|entry| kind != "network" || entry.key.value != "train") {
             let key = entry.key.value.clone();
             if key == "file" && is_matrix {
                 if let Some(other) = ["rows", "size", "entry", "entries"].into_iter().find_map(value) {
@@ -124,6 +134,28 @@ fn objects(path: &Path, section: &Entry) -> Result<Vec<Object>, InputError> {
         objects.push(object);
     }
     Ok(objects)
+}
+
+/// What `train` and `predict` need of a network, whose `object` has no keys yet.
+fn network(path: &Path, object: &Object, table: &Entry) -> Result<Learned, InputError> {
+    let mut network =
+        Learned::read(path, &object.name, "network", table, |key| ["file", "activation", "train"].contains(&key))?;
+    let train = table.table("")?.into_iter().find(|entry| entry.key.value == "train");
+    let mut target = object.of_kind("elliptic");
+    for mut entry in train.map(|train| train.table("")).transpose()?.into_iter().flatten() {
+        entry.key.value = match entry.key.value.as_str() {
+            "target" => "f".into(),
+            key @ ("dim" | "box") => key.into(),
+            _ => continue,
+        };
+        let value = field(&entry, &mut target, Vec::new())?;
+        target.keys.insert(entry.key.value, value);
+    }
+    if !target.keys.contains_key("box") {
+        target.keys.entry("dim".into()).or_insert(Field::Text("1".into()));
+    }
+    network.target = Some(target);
+    Ok(network)
 }
 
 /// The value at `path` under one of the object's keys. Its place is recorded in the object.

@@ -110,6 +110,25 @@ impl<'a> Entry<'a> {
         Err(self.location.moved(start + at..start + end).error(message).with_help(LATEX_HELP))
     }
 
+    /// The value as plain data, for keys that hold no formula. A float that is whole counts as an integer.
+    pub fn plain(&self) -> Result<serde_json::Value, InputError> {
+        Ok(match &self.value {
+            DeValue::Boolean(truth) => (*truth).into(),
+            DeValue::Integer(_) | DeValue::Float(_) => match self.text()?.value.parse::<f64>() {
+                Ok(number) if number.fract() == 0.0 && number.abs() < 9e15 => (number as i64).into(),
+                Ok(number) if number.is_finite() && number.fract() != 0.0 => number.into(),
+                Ok(number) if number.is_finite() && matches!(self.value, DeValue::Float(_)) => number.into(),
+                _ => return Err(self.mismatch("a finite number, and below 9e15 if it is an integer")),
+            },
+            DeValue::Array(_) => self.each(Entry::plain)?.into(),
+            DeValue::Table(_) => {
+                let entries = self.table("")?.into_iter().map(|entry| Ok((entry.key.value.clone(), entry.plain()?)));
+                serde_json::Value::Object(entries.collect::<Result<_, InputError>>()?)
+            }
+            _ => self.text()?.value.into(),
+        })
+    }
+
     /// A list, or one item without its brackets.
     pub fn each<T>(&self, read: impl Fn(&Entry<'a>) -> Result<T, InputError>) -> Result<Vec<T>, InputError> {
         match self.list() {

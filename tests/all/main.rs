@@ -12,3 +12,4 @@ mod layers;
 mod matrices;
 mod networks;
 mod project;
+mod training;

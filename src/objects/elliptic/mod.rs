@@ -27,7 +27,7 @@ pub(super) mod spectrum;
 mod tests;
 mod workbench;
 
-pub(super) use self::definition::Elliptic;
+pub(crate) use self::definition::{Domain, Elliptic};
 pub(super) use self::function::{Function, KIND as FUNCTION};
 pub(super) use self::perturbation::{KIND as PERTURBATION, Perturbation};
 pub(super) use self::problem::KIND;

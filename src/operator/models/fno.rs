@@ -1,0 +1,61 @@
+//! The Fourier neural operator in its original layout.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::layers::{Activation, Padding, grid, with_coordinates};
+use super::spectral::corner_convolution;
+use super::{Architecture, Family, Inspection, Pass, Shapes, build, modes_per_axis};
+use crate::operator::Result;
+use crate::operator::graph::Tensor;
+use crate::operator::parameters::Parameters;
+use crate::operator::settings::{OneOrMore, Size, to_settings};
+use crate::weights::TensorFile;
+
+pub const FAMILY: Family = Family { name: "fno", build: build::<Fno>, inspect, channels_first: false };
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Fno {
+    width: Size,
+    modes: OneOrMore<Size>,
+    layers: u8,
+    head: Size,
+    padding: u16,
+    activation: Activation,
+}
+
+impl Default for Fno {
+    fn default() -> Self {
+        let (width, modes, head) = (Size::of(32), OneOrMore::One(Size::of(12)), Size::of(128));
+        Fno { width, modes, layers: 4, head, padding: 9, activation: Activation::Gelu }
+    }
+}
+
+fn inspect(file: &TensorFile) -> Result<Inspection> {
+    let shapes = Shapes(file);
+    let modes = shapes.modes("conv0.weights1")?;
+    let settings = json!({
+        "width": shapes.axis("fc0.weight", 0)?,
+        "modes": modes,
+        "layers": shapes.numbered(|k| format!("conv{k}.weights1")),
+        "head": shapes.axis("fc1.weight", 0)?,
+    });
+    let signature = shapes.signature(modes.len(), "fc0.weight", "fc2.weight")?;
+    Ok(Inspection { settings: to_settings(&settings), unstated: &["padding", "activation"], signature })
+}
+
+impl Architecture for Fno {
+    fn apply(&self, parameters: &mut Parameters, input: &Tensor, outputs: usize, _: Pass) -> Result<Tensor> {
+        let (modes, width) = (modes_per_axis(&self.modes, grid(input).len())?, self.width.get());
+        let padding = Padding(vec![[0, self.padding.into()]; modes.len()]);
+        let mut v = padding.add(&parameters.linear("fc0", &with_coordinates(input, |size| size - 1), width));
+        for layer in 0..self.layers {
+            v = if layer == 0 { v } else { self.activation.of(&v) };
+            v = corner_convolution(parameters, &format!("conv{layer}"), &v, &modes)?
+                + parameters.pointwise(&format!("w{layer}"), &v, width, modes.len());
+        }
+        let hidden = self.activation.of(&parameters.linear("fc1", &padding.remove(&v), self.head.get()));
+        Ok(parameters.linear("fc2", &hidden, outputs))
+    }
+}

@@ -1,0 +1,128 @@
+//! One step of training: the gradient of a batch, and Adam's update. Both stay on the device.
+
+use crate::operator::Result;
+use crate::operator::batches::{Chunk, Column, Forward, Replicas};
+use crate::operator::device::{Buffer, Executable};
+use crate::operator::graph::{Tensor, gradients};
+use crate::operator::parameters::Weights;
+use crate::operator::workspace::Workspace;
+
+/// Adds up the loss and the gradient of batches.
+pub struct Gradient {
+    replicas: Replicas,
+    /// For each replica, the sum of its gradients and of its losses.
+    pub sums: Vec<(Weights, Buffer)>,
+}
+
+impl Gradient {
+    /// `losses` gives one loss for each sample.
+    pub fn compile(
+        weights: &Weights,
+        table: &[Column],
+        batch: usize,
+        whole: bool,
+        losses: Forward,
+    ) -> Result<Gradient> {
+        let chunk = Chunk::plan(weights, table, batch, whole, losses)?;
+        let variables: Vec<Tensor> = weights.parameters.variables().cloned().collect();
+        let totals: Vec<Tensor> = variables.iter().map(|variable| Tensor::variable(variable.shape())).collect();
+        let loss = Tensor::variable(&[1]);
+        let mut additions = vec![loss.assign(&loss + (&chunk.output * &chunk.presence).sum([0]))];
+        let found = gradients(&chunk.output, &chunk.presence, &variables).into_iter().zip(&totals);
+        additions.extend(found.filter_map(|(gradient, total)| Some(total.assign(gradient? + total))));
+
+        let sum = |_| Ok((Weights::zeros(&weights.device, &weights.parameters)?, weights.device.allocate(1)?));
+        let sums: Vec<_> = (0..chunk.replicas).map(sum).collect::<Result<_>>()?;
+        let replicas = Replicas::compile(weights, chunk, &additions, |replica, workspace| {
+            let places = totals.iter().zip(weights.parameters.offsets());
+            places.for_each(|(total, offset)| workspace.bind(total, &sums[replica].0.buffer, offset));
+            workspace.bind(&loss, &sums[replica].1, 0);
+        })?;
+        Ok(Gradient { replicas, sums })
+    }
+
+    pub fn add(&self, table: &[Column], rows: &[usize]) -> Result<()> {
+        self.replicas.run(table, rows, |_, _| Ok(())).map(drop)
+    }
+}
+
+/// What Adam carries from step to step.
+pub struct State {
+    pub weights: Weights,
+    pub first_moment: Weights,
+    pub second_moment: Weights,
+}
+
+impl State {
+    pub fn new(weights: Weights) -> Result<State> {
+        let zeros = || Weights::zeros(&weights.device, &weights.parameters);
+        Ok(State { first_moment: zeros()?, second_moment: zeros()?, weights })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Regularisation {
+    /// This multiple of the weights is added to the gradient.
+    pub weight_decay: f64,
+    /// A longer gradient is scaled down to this norm.
+    pub clip: Option<f64>,
+}
+
+const BETAS: [f64; 2] = [0.9, 0.999];
+const EPSILON: f64 = 1e-8;
+
+/// Adam as PyTorch has it, on the mean loss of a batch.
+pub struct Adam {
+    gradient: Gradient,
+    workspace: Workspace,
+    update: Box<dyn Executable>,
+    /// The step length, the second moment's correction, and one over the size of the batch.
+    scalars: Tensor,
+    loss: Tensor,
+}
+
+impl Adam {
+    pub fn compile(state: &State, gradient: Gradient, regularisation: Regularisation) -> Result<Adam> {
+        let mut workspace = Workspace::new(&state.weights.device, false);
+        let mut bound = |buffer: &Buffer, count: usize| {
+            let variable = Tensor::variable(&[count]);
+            workspace.bind(&variable, buffer, 0);
+            variable
+        };
+        let count = state.weights.parameters.count();
+        let [weights, first, second] =
+            [&state.weights, &state.first_moment, &state.second_moment].map(|each| bound(&each.buffer, count));
+        let (sums, losses): (Vec<_>, Vec<_>) =
+            gradient.sums.iter().map(|(sum, loss)| (bound(&sum.buffer, count), bound(loss, 1))).unzip();
+        let total = |parts: &[Tensor]| parts[1..].iter().fold(parts[0].clone(), |total, part| total + part);
+        let (scalars, loss) = (Tensor::variable(&[3]), Tensor::variable(&[1]));
+        let [length, correction, share] = [0, 1, 2].map(|k| scalars.slice(0, k..k + 1));
+
+        let mut g = total(&sums) * &share;
+        if let Some(clip) = regularisation.clip {
+            g = &g * clip / ((g.square().sum([0]).sqrt() - clip).relu() + clip);
+        }
+        g = g + &weights * regularisation.weight_decay;
+        // A moment that decays to a subnormal number would slow every later step.
+        let flushed = |moment: Tensor| (moment.square() - 1e-36).gate(&moment);
+        let update = workspace.sequence(&[
+            &[
+                loss.assign(total(&losses)),
+                first.assign(flushed(&first * BETAS[0] + &g * (1.0 - BETAS[0]))),
+                second.assign(&second * BETAS[1] + g.square() * (1.0 - BETAS[1]) + 1e-36),
+            ],
+            &[weights.assign(&weights - length * &first / ((&second * correction).sqrt() + EPSILON))],
+            &Vec::from_iter(sums.iter().chain(&losses).map(|sum| sum.assign(Tensor::constant(&[], 0.0)))),
+        ])?;
+        Ok(Adam { gradient, workspace, update, scalars, loss })
+    }
+
+    /// Takes the step with this number, from 0, and gives the sum of the rows' losses before it.
+    pub fn step(&self, table: &[Column], rows: &[usize], number: usize, rate: f64) -> Result<f64> {
+        let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(number as f64 + 1.0));
+        self.workspace.write(&self.scalars, &[rate / first, 1.0 / second, 1.0 / rows.len() as f64]);
+        self.gradient.add(table, rows)?;
+        self.update.run();
+        Ok(self.workspace.read(&self.loss)?[0])
+    }
+}

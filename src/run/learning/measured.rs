@@ -1,0 +1,167 @@
+//! Quantities that are measured in floating point. They enter a statement as plain numbers, under kinds that `verify`
+//! does not know, and a check that uses one is at best `tested`.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use super::operators::Operator;
+use crate::formula::elaborate::Locals;
+use crate::formula::{Meter, Term};
+use crate::kernel::object::{Checked, Object, Parameter, Quantity, Reader};
+use crate::kernel::{Field, Kind, ObjectText, Rejection, Statement, StatementError};
+use crate::number::Interval;
+use crate::operator::ModelError;
+use crate::run::{CheckResult, Sampling, Undecided};
+use crate::spec::{InputError, Learned, MEASURED_KINDS, Spec, Verdict};
+
+/// Each is the mean over the seeds. Only `residual` is a list.
+const QUANTITIES: [(&str, &str); 5] = [
+    ("test_error", "the mean relative L2 distance to the test samples' targets"),
+    ("test_error_spread", "its standard deviation over the seeds"),
+    ("train_loss", "the mean loss of the last epoch"),
+    ("params", "the number of real parameters"),
+    ("residual", "the fixed-point solver's mean relative residual at a step, on the test samples"),
+];
+
+/// `values` has a list for each quantity, which is empty if the object lacks it.
+const KEYS: [&str; 3] = ["samples", "seeds", "values"];
+
+/// The kinds that a spec may use.
+pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+    let measured =
+        MEASURED_KINDS.map(|name| Kind { name, keys: &KEYS, build: |reader| Ok(Arc::new(Figures::read(reader)?)) });
+    crate::objects::KINDS.iter().map(|kind| Kind { ..*kind }).chain(measured).collect()
+});
+
+#[derive(Default)]
+pub(super) struct Measurements {
+    pub samples: usize,
+    pub seeds: Vec<u64>,
+    /// For each quantity, its values for each seed.
+    pub values: BTreeMap<&'static str, Vec<Vec<f64>>>,
+}
+
+impl Measurements {
+    pub fn add(&mut self, quantity: &'static str, values: Vec<f64>) {
+        if !values.is_empty() {
+            self.values.entry(quantity).or_default().push(values);
+        }
+    }
+
+    fn into_keys(mut self) -> Result<ObjectText, ModelError> {
+        let mean = |runs: &[Vec<f64>], k: usize| {
+            runs.iter().map(|run| run[k.min(run.len() - 1)]).sum::<f64>() / runs.len() as f64
+        };
+        if let Some(runs) = self.values.get("test_error").filter(|runs| runs.len() > 1) {
+            let squares: f64 = runs.iter().map(|run| (run[0] - mean(runs, 0)).powi(2)).sum();
+            self.add("test_error_spread", vec![(squares / (runs.len() - 1) as f64).sqrt()]);
+        }
+        let list = |texts: Vec<String>| Field::List(texts.into_iter().map(Field::Text).collect());
+        let means = |(name, _): (&str, &str)| {
+            let runs = self.values.get(name).map_or(&[][..], Vec::as_slice);
+            let means = Vec::from_iter((0..runs.iter().map(Vec::len).max().unwrap_or(0)).map(|k| mean(runs, k)));
+            // Digits beyond the fourth vary with the processor.
+            let text = |mean: &f64| if name == "params" { mean.to_string() } else { format!("{mean:.3e}") };
+            match means.iter().all(|mean| mean.is_finite()) {
+                true => Ok(list(means.iter().map(text).collect())),
+                false => Err(ModelError::new(format!("the measured `{name}` is not finite"))),
+            }
+        };
+        Ok(ObjectText::from([
+            ("samples".into(), Field::Text(self.samples.to_string())),
+            ("seeds".into(), list(self.seeds.iter().map(u64::to_string).collect())),
+            ("values".into(), Field::List(QUANTITIES.into_iter().map(means).collect::<Result<_, _>>()?)),
+        ]))
+    }
+}
+
+/// The values of each quantity, or `None` if the object is only being read.
+struct Figures(Option<BTreeMap<&'static str, Vec<Term>>>);
+
+impl Figures {
+    fn read(reader: &mut Reader) -> Result<Figures, StatementError> {
+        let mut values = BTreeMap::new();
+        for (place, (name, _)) in QUANTITIES.into_iter().enumerate() {
+            if let Some(Field::List(list)) = reader.field("values", &[place])
+                && !list.is_empty()
+            {
+                let terms = (0..list.len()).map(|k| reader.formula("values", &[place, k], &Locals::default()));
+                values.insert(name, terms.collect::<Result<_, _>>()?);
+            }
+        }
+        Ok(Figures(reader.field("samples", &[]).map(|_| values)))
+    }
+}
+
+impl Object for Figures {
+    fn quantities(&self) -> Vec<Quantity> {
+        let known =
+            QUANTITIES.into_iter().filter(|(name, _)| self.0.as_ref().is_none_or(|values| values.contains_key(name)));
+        let arguments = |name| Vec::from_iter((name == "residual").then_some(Parameter::Index(None)));
+        known.map(|(name, description)| Quantity { name, arguments: arguments(name), description }).collect()
+    }
+
+    /// A solver that has stopped keeps its last residual.
+    fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
+        let (last, earlier) = self.0.as_ref()?.get(quantity)?.split_last()?;
+        let choice =
+            |rest: Term, (k, value): (usize, &Term)| arguments[0].at_most(&Term::number(k + 1)).choose(value, &rest);
+        Some(earlier.iter().enumerate().rev().fold(last.clone(), choice))
+    }
+
+    fn check(&self, _: &[(Term, Interval)], _: &serde_json::Value, _: &Meter) -> Result<Checked, Rejection> {
+        Err(Rejection::Invalid("a measurement is no evidence".into()))
+    }
+}
+
+fn is_measured(keys: &ObjectText) -> bool {
+    matches!(keys.get("kind"), Some(Field::Text(kind)) if MEASURED_KINDS.contains(&kind.as_str()))
+}
+
+fn measurements(spec: &Spec, object: &Learned) -> Result<ObjectText, InputError> {
+    let found =
+        if object.kind == "operator" { Operator::read(spec, object)?.measure()? } else { Measurements::default() };
+    found.into_keys().map_err(|error| object.locate(error))
+}
+
+/// Gives the measured objects of a statement and of its lemmas their values, and returns them.
+pub fn measure(spec: &Spec, statement: &mut Statement) -> Result<BTreeMap<String, ObjectText>, InputError> {
+    let mut found = BTreeMap::new();
+    for (name, keys) in statement.objects.iter_mut().filter(|(_, keys)| is_measured(keys)) {
+        let object = spec.learned(name).expect("the spec declares it");
+        keys.extend(object.measured.get_or_init(|| measurements(spec, object)).clone()?);
+        found.insert(name.clone(), keys.clone());
+    }
+    for lemma in &mut statement.lemmas {
+        found.extend(measure(spec, &mut lemma.statement)?);
+    }
+    Ok(found)
+}
+
+/// Turns the kernel's verdict on the measured numbers into one on the objects that were measured.
+pub fn demote(result: &mut CheckResult, measured: &BTreeMap<String, ObjectText>) {
+    let numbers = |keys: &ObjectText, key: &str| {
+        let fields = if let Field::List(fields) = &keys[key] { fields } else { std::slice::from_ref(&keys[key]) };
+        fields
+            .iter()
+            .filter_map(|field| if let Field::Text(text) = field { text.parse().ok() } else { None })
+            .collect::<Vec<u64>>()
+    };
+    let sources = measured.iter().map(|(name, keys)| format!("{name} (seeds {:?})", numbers(keys, "seeds")));
+    let sources = Vec::from_iter(sources).join(", ");
+    let reason = match result.verdict {
+        Verdict::Undecided | Verdict::Tested => return,
+        Verdict::Proved => {
+            let least = |key| measured.values().flat_map(|keys| numbers(keys, key)).min().unwrap_or(0);
+            result.sampling = Some(Sampling { samples: least("samples"), seed: least("seeds") });
+            result.verdict = Verdict::Tested;
+            format!("it rests on floating-point measurements of {sources}")
+        }
+        _ => {
+            result.verdict = Verdict::Undecided;
+            format!("it does not hold for the floating-point measurements of {sources}, which refute nothing")
+        }
+    };
+    (result.method, result.theorems) = (None, Vec::new());
+    result.undecided = Some(Undecided { reason, settled: Vec::new(), stuck: None, advice: Vec::new() });
+}

@@ -1,0 +1,190 @@
+//! Joins specs to the operator path: `train`, `predict`, and the quantities that are measured.
+
+mod measured;
+mod networks;
+mod operators;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(super) use measured::{KINDS, demote, measure};
+use networks::Network;
+use operators::Operator;
+use serde::Serialize;
+
+use super::{Checker, Failure, Progress, files};
+use crate::operator::ModelError;
+use crate::operator::dataset::{Dataset, read_array};
+use crate::operator::device::{Device, DeviceChoice};
+use crate::operator::training::{Outcome, Run, Schedule, Task};
+use crate::spec::{InputError, Learned, Spec};
+use crate::weights::{self, Array, Values};
+
+/// One file of weights after `train`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trained {
+    pub object: String,
+    pub file: String,
+    pub seed: u64,
+    /// Where the weights were trained.
+    pub device: String,
+    /// The steps taken now: 0 if the file was up to date.
+    pub steps: usize,
+    /// The step of the checkpoint from which training went on.
+    pub resumed_at: Option<usize>,
+    /// The mean loss of the last epoch.
+    pub loss: f64,
+    pub seconds: f64,
+}
+
+/// What `predict` wrote.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Prediction {
+    pub file: String,
+    pub shape: Vec<usize>,
+    pub device: String,
+}
+
+/// What the runs of one call of `train` share.
+struct Trainer<'a> {
+    checker: &'a Checker,
+    device: Arc<dyn Device>,
+    restart: bool,
+}
+
+impl Checker {
+    /// Sets where models are trained and run by [`train`](Self::train) and [`predict`](Self::predict).
+    pub fn device(self, device: DeviceChoice) -> Self {
+        Checker { device, ..self }
+    }
+
+    /// Trains the objects that have a `train` table, in spec files and folders. [`only`](Self::only) picks objects.
+    /// Unless told to `restart`, it resumes from checkpoints and keeps weights that are up to date.
+    pub fn train(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        restart: bool,
+    ) -> Vec<Result<Trained, Failure>> {
+        let files = files::find(paths, "toml");
+        let outcomes = self.in_pool(|| {
+            let specs: Vec<Spec> = files.into_iter().map(|file| Spec::load(file?)).collect::<Result<_, _>>()?;
+            let all = specs.iter().flat_map(|spec| spec.learned.iter().map(move |object| (spec, object)));
+            let chosen: Vec<_> =
+                all.filter(|(_, object)| object.training().is_some() && self.selects(&object.name)).collect();
+            let missing = self.only.iter().find(|name| !chosen.iter().any(|(_, object)| object.name == **name));
+            if chosen.is_empty() || missing.is_some() {
+                let name = missing.map_or("NAME", String::as_str);
+                return Err(
+                    InputError::new(format!("there is no `[object.{name}.train]` table, so nothing to train")).into()
+                );
+            }
+            // A mistake in the last object should not cost the training of the others.
+            chosen.iter().try_for_each(|(spec, object)| validate(spec, object))?;
+            let trainer = Trainer { checker: self, device: self.device.open().map_err(unplaced)?, restart };
+            let outcomes = chosen.into_iter().flat_map(|(spec, object)| match object.kind.as_str() {
+                "network" => vec![Network::read(object).and_then(|network| network.train(spec, &trainer))],
+                _ => Operator::read(spec, object)
+                    .map_or_else(|error| vec![Err(error)], |operator| operator.train(&trainer)),
+            });
+            Ok(outcomes.map(|outcome| outcome.map_err(Failure::from)).collect())
+        });
+        outcomes.unwrap_or_else(|failure| vec![Err(failure)])
+    }
+
+    /// Runs an `operator` or a `network` on the array in `input`, and writes a .npy file in single precision.
+    /// `input` may be `FILE:NAME`, for one of several arrays.
+    pub fn predict(
+        &self,
+        spec: impl AsRef<Path>,
+        object: &str,
+        input: &str,
+        output: impl AsRef<Path>,
+    ) -> Result<Prediction, Failure> {
+        let (path, output) = (spec.as_ref(), output.as_ref());
+        self.in_pool(|| {
+            let spec = Spec::load(path)?;
+            let object = spec.learned(object).map_err(unplaced)?;
+            if output.extension().is_none_or(|extension| extension != "npy") {
+                return Err(InputError::new("the output is a NumPy array, so its name must end in .npy").into());
+            }
+            let (input, device) =
+                (read_array(Path::new(""), input).map_err(unplaced)?, self.device.open().map_err(unplaced)?);
+            let Array { shape, values, .. } = match object.kind.as_str() {
+                "network" => Network::read(object)?.predict(&device, input)?,
+                "operator" => Operator::read(&spec, object)?.predict(&device, input)?,
+                _ => return Err(object.locate(ModelError::new("this is a data set, not a model")).into()),
+            };
+            let values = values.to_f32();
+            if !values.iter().all(|value| value.is_finite()) {
+                return Err(InputError::new("the model's output overflows on this input").into());
+            }
+            weights::write_npy(output, &Array::real(shape.clone(), Values::F32(values)))
+                .map_err(|error| unplaced(error.into()))?;
+            Ok(Prediction { file: output.display().to_string(), shape, device: device.name() })
+        })
+    }
+}
+
+impl Trainer<'_> {
+    fn run<T: Task>(
+        &self,
+        object: &Learned,
+        (seed, file): (u64, &Path),
+        schedule: &Schedule,
+        description: serde_json::Value,
+        task: impl FnOnce() -> Result<T, ModelError>,
+    ) -> Result<Trained, InputError> {
+        let (start, place) = (Instant::now(), self.device.name());
+        let observer = |done, total, loss: f64| {
+            if let Some(observer) = &self.checker.progress {
+                observer(Progress { done, total, current: &format!("{} on {place}: loss {loss:.3e}", object.name) });
+            }
+        };
+        let run =
+            Run { device: &self.device, schedule, seed, description, file, restart: self.restart, observer: &observer };
+        let Outcome { record, steps, resumed_at } = run.train(task).map_err(|error| object.locate(error))?;
+        let (object, file, loss) = (object.name.clone(), file.display().to_string(), record.final_loss());
+        Ok(Trained {
+            object,
+            file,
+            seed,
+            device: record.device,
+            steps,
+            resumed_at,
+            loss,
+            seconds: start.elapsed().as_secs_f64(),
+        })
+    }
+}
+
+/// Reads an object's keys, and none of its files.
+pub(super) fn validate(spec: &Spec, object: &Learned) -> Result<(), InputError> {
+    match object.kind.as_str() {
+        "operator" => Operator::read(spec, object).map(drop),
+        "dataset" => dataset(object).map(drop),
+        _ if object.training().is_some() => Network::read(object).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn dataset(object: &Learned) -> Result<Dataset, InputError> {
+    Dataset::new(object.settings.clone(), &object.folder).map_err(|error| object.locate(error))
+}
+
+fn unplaced(ModelError { message, help, .. }: ModelError) -> InputError {
+    InputError { help, ..InputError::new(message) }
+}
+
+/// An error that names the command, if weights that `train` would write are missing.
+fn require_trained(object: &Learned, file: &Path) -> Result<(), ModelError> {
+    if file.exists() || object.training().is_none() {
+        return Ok(());
+    }
+    let message = format!("`{}` has not been trained: there is no `{}`", object.name, file.display());
+    Err(ModelError::new(message)
+        .with_help(format!("run `lemmacheck train` on this spec, with `--only {}`", object.name))
+        .at("file"))
+}
