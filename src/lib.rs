@@ -40,6 +40,7 @@ mod spec;
 pub mod weights;
 
 pub use kernel::{Field, Lemma, LogBase, ObjectText, Statement};
+pub use objects::protocol::Trace;
 pub use operator::device::DeviceChoice;
 pub use report::{Export, Target};
 pub use run::{

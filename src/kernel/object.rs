@@ -13,7 +13,7 @@ use crate::analysis::long_sum::long_sum;
 use crate::analysis::piecewise::{Obstacle, PiecewiseLinear};
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
 use crate::formula::evaluate::{Arithmetic, Environment, Value};
-use crate::formula::syntax::{FormulaError, Name, parse_formula, parse_name};
+use crate::formula::syntax::{FormulaError, Name, Syntax, parse_formula, parse_name};
 use crate::formula::{Exhausted, Fold, Meter, Op, Term, open};
 use crate::number::{Enclosure, Image, Interval, Rational};
 
@@ -164,7 +164,18 @@ impl Reader<'_> {
             let message = format!("`{}` has a meaning of its own in `{key}`, so it cannot be a parameter", name.text);
             return Err(StatementError::new(self.place("params", &[]), message).with_help("choose another name"));
         }
-        let term = self.scope.number(&syntax, locals).map_err(|error| {
+        self.part(place, &syntax, locals)
+    }
+
+    /// Counts the size of something that the object builds against the limit on the size of a statement.
+    pub fn spend(&mut self, nodes: usize) -> Result<(), StatementError> {
+        let too_large = || StatementError::new(Place::Object(self.name.into()), "the objects are too large together");
+        self.scope.spend(nodes).then_some(()).ok_or_else(too_large)
+    }
+
+    /// A formula inside the text at `place`, for a kind that parses that text itself.
+    pub fn part(&mut self, place: Place, syntax: &Syntax, locals: &Locals) -> Result<Term, StatementError> {
+        let term = self.scope.number(syntax, locals).map_err(|error| {
             self.waiting = error.waiting_for.is_some();
             located(place, error)
         })?;

@@ -4,8 +4,10 @@ mod barron_network;
 mod descent;
 mod elliptic;
 mod fourier;
+pub(crate) mod graph;
 mod matrix;
 mod network;
+pub(crate) mod protocol;
 mod search;
 mod variational;
 
@@ -29,4 +31,9 @@ pub(crate) const KINDS: &[Kind] = &[
     fourier::KIND,
     variational::KIND,
     barron_network::KIND,
+    graph::KIND,
+    graph::ising::KIND,
+    protocol::KIND,
+    protocol::SIMULATION,
+    protocol::TASK,
 ];

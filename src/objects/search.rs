@@ -9,6 +9,7 @@ use super::fourier::{self, Fourier};
 use super::matrix::evolution::{self, Evolution};
 use super::matrix::{self, FormulaMatrix};
 use super::network;
+use super::protocol;
 use super::variational::{self, Variational};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
@@ -53,6 +54,9 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<BarronNetwork>() {
             return barron_network::search::evidence(object, parameters, level, meter);
+        }
+        if let Some(found) = protocol::search::evidence(object, requests, level, meter) {
+            return found;
         }
         if let Some(found) = network::search::evidence(object, parameters, requests, level, meter) {
             return found;

@@ -102,7 +102,7 @@ impl<'p> Trial<'p> {
             options,
             dossier: Dossier::default(),
             lemma_proofs: BTreeMap::new(),
-            inhabited: false,
+            inhabited: problem.claim().hypotheses.is_empty(),
             closest: None,
             remarks: Vec::new(),
         })

@@ -7,6 +7,7 @@ mod json;
 mod learning;
 mod summary;
 mod sweep;
+mod trace;
 
 use std::fmt::{self, Formatter};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{aligned, assignments, counted, heading, inspection, line, sweep};
+use super::{aligned, assignments, counted, heading, inspection, line, sweep, trace};
 use crate::run::{Bracket, CheckResult, Report, Sides, Undecided};
 use crate::spec::Verdict;
 
@@ -91,6 +91,7 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
         let subject = part.as_ref().map_or("the claim".into(), |part| format!("`{part}`"));
         lines.push(format!("{subject} needs {left} {relation} {right}"));
     }
+    lines.extend(result.trace.iter().flat_map(trace::details));
     lines.extend(result.undefined.iter().map(|part| format!("`{part}` has no value")));
     if let Some(sampling) = result.sampling {
         lines.push(format!("held at {} random points (seed {}); this is not a proof", sampling.samples, sampling.seed));

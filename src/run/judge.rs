@@ -5,6 +5,7 @@ use std::time::Instant;
 use dashu_base::Abs;
 
 use super::learning;
+use super::protocols::{self, Sampler};
 use super::store::Slot;
 use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided};
 use crate::formula::Term;
@@ -130,7 +131,8 @@ impl Job<'_> {
         deadline: Option<Instant>,
         result: &mut CheckResult,
     ) -> Result<Option<Certificate>, Failure> {
-        let outcome = prover::decide(problem, &self.options(deadline), &Search).map_err(|error| match error {
+        let sampler = Sampler::new(self.check.samples, SEED, self.check.budget, deadline);
+        let outcome = prover::decide(problem, &self.options(deadline), &sampler).map_err(|error| match error {
             BadInput::Statement(error) => located.locate(error),
             BadInput::Invariant(index, error) => self.check.invariants[index].formula_error(error),
             BadInput::Use(index, message) => self.check.uses[index].text.error(message),
@@ -161,7 +163,15 @@ impl Job<'_> {
             }
         };
         let mut undecided = Undecided { reason, settled, stuck, advice };
-        if let Some(count) = self.check.samples {
+        if let Some(count) = self.check.samples.filter(|_| sampler.has_tested(problem)) {
+            (result.verdict, result.sampling) = (Verdict::Tested, Some(Sampling { samples: count, seed: SEED }));
+            undecided = Undecided {
+                reason: "there are too many inputs to try all".into(),
+                stuck: None,
+                advice: Vec::new(),
+                ..undecided
+            };
+        } else if let Some(count) = self.check.samples.filter(|_| !protocols::is_about_protocols(problem)) {
             let sampled = prover::sample(problem, count, SEED, &Search, self.checker.deadline());
             match sampled.unsettled {
                 Some(point) => {
@@ -294,7 +304,10 @@ impl CheckResult {
             .map(|point| point.iter().map(|(name, value)| (name.clone(), value.to_string())).collect());
         let at_witness = || AtWitness::new(problem, argument, verdict.witness()?);
         match self.verdict {
-            Verdict::Refuted => self.sides = at_witness().and_then(|at| at.failing_comparison()).map(sides),
+            Verdict::Refuted => {
+                self.sides = at_witness().and_then(|at| at.failing_comparison()).map(sides);
+                self.trace = protocols::trace(problem, argument);
+            }
             Verdict::Undefined => {
                 self.undefined = at_witness().and_then(|at| at.undefined_part()).as_ref().map(Term::to_string);
             }

@@ -5,6 +5,7 @@ mod inspect;
 mod judge;
 mod learning;
 mod outcome;
+mod protocols;
 mod save;
 mod schedule;
 mod store;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 
 use crate::kernel::Statement;
+use crate::objects::protocol::Trace;
 use crate::spec::{InputError, Verdict};
 
 /// The results of a run, in the order of the files, and whatever stood in the way of others.
@@ -110,6 +111,9 @@ pub struct CheckResult {
     pub sides: Option<Sides>,
     /// The formula that has no value there.
     pub undefined: Option<String>,
+    /// For a refuted claim about a protocol, a run in which it fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
     #[serde(serialize_with = "as_pair")]
     pub bracket: Option<Bracket>,
     /// The kinds of step that the argument takes.
@@ -149,6 +153,7 @@ impl CheckResult {
             witness: None,
             sides: None,
             undefined: None,
+            trace: None,
             bracket: None,
             method: None,
             theorems: Vec::new(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::mentions::Mentions;
-use super::{Cell, Check, InputError, Let, MatrixFile, Object, Spec, Text};
+use super::{Cell, Check, DataFile, InputError, Let, Object, Spec, Text};
 use crate::formula::syntax::{FormulaError, RangeSyntax, parse_binding, parse_find};
 use crate::kernel::{Field, Lemma, ObjectText, Place, Statement, StatementError};
 
@@ -29,7 +29,7 @@ impl Located {
     /// The object's keys, with the contents of its file in place of the file's name.
     fn keys(&mut self, object: &Object) -> ObjectText {
         let mut keys = object.keys.clone();
-        match object.file.as_ref().map(MatrixFile::keys) {
+        match object.file.as_ref().map(DataFile::keys) {
             Some(Ok(contents)) => keys.extend(contents),
             Some(Err(error)) => self.unreadable = Some(error),
             None => {}

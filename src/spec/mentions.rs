@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Let, Object};
-use crate::formula::syntax::{Definition, Form, Node, Syntax, parse_binding, parse_formula};
+use crate::formula::syntax::{Definition, Form, Node, Syntax, parse_binding, parse_rule};
 use crate::kernel::Field;
 
 /// The names that occur free in some formulas.
@@ -22,7 +22,7 @@ impl Mentions {
     /// Adds a formula, a binding or a range. Any other text mentions nothing: it is an object's own kind of value, or
     /// an error that the kernel reports.
     pub fn add_text(&mut self, text: &str) {
-        if let Ok(syntax) = parse_formula(text) {
+        if let Ok(syntax) = parse_rule(text) {
             self.add(&syntax, &mut Vec::new());
         } else if let Ok(binding) = parse_binding(text).or_else(|_| parse_binding(&format!("x in {text}"))) {
             binding.range.formulas().into_iter().for_each(|end| self.add(end, &mut Vec::new()));

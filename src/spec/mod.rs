@@ -4,7 +4,9 @@
 
 mod assemble;
 mod claim;
+mod data_file;
 mod expect;
+mod graph_file;
 mod learned;
 mod lemmas;
 mod matrix_file;
@@ -28,7 +30,7 @@ pub(crate) use source::Text;
 pub use source::{InputError, Location};
 pub(crate) use sweep::{Cell, Grid};
 
-use self::matrix_file::MatrixFile;
+use self::data_file::DataFile;
 use crate::formula::syntax::Definition;
 use crate::kernel::{LogBase, ObjectText, Place};
 use crate::number::Rational;
@@ -58,8 +60,8 @@ struct Object {
     keys: ObjectText,
     /// Where its name, its keys and their values are written.
     texts: Vec<(Place, Text)>,
-    /// What a matrix's `file` holds. It is read when a statement first needs it.
-    file: Option<MatrixFile>,
+    /// What its `file` holds. It is read when a statement first needs it.
+    file: Option<DataFile>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::data_file::Format;
 use super::value::Entry;
-use super::{Check, Expectation, InputError, Learned, Let, MEASURED_KINDS, MatrixFile, Object, Spec, Text, Use};
+use super::{Check, DataFile, Expectation, InputError, Learned, Let, MEASURED_KINDS, Object, Spec, Text, Use};
 use crate::formula::syntax::{parse_formula, parse_name};
 use crate::kernel::{Field, LogBase, Place};
 
@@ -105,7 +106,6 @@ fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<V
         let mut object = Object { texts, name, keys: Default::default(), file: None };
         let entries = table.table("[object.NAME]")?;
         let value = |key: &str| entries.iter().find(|entry| entry.key.value == key);
-        let is_matrix = value("kind").is_some_and(|kind| kind.text().is_ok_and(|kind| kind.value == "matrix"));
         let kind = value("kind").and_then(|kind| kind.text().ok()).map_or(String::new(), |kind| kind.value);
         if MEASURED_KINDS.contains(&kind.as_str()) {
             learned
@@ -118,11 +118,12 @@ fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<V
         }
         for entry in entries.iter().filter(|entry| kind != "network" || entry.key.value != "train") {
             let key = entry.key.value.clone();
-            if key == "file" && is_matrix {
-                if let Some(other) = ["rows", "size", "entry", "entries"].into_iter().find_map(value) {
-                    return Err(other.key.error(format!("a matrix from a `file` takes no `{}`", other.key.value)));
+            if let Some(format) = Format::of(&kind).filter(|_| key == "file") {
+                if let Some(other) = format.replaces.iter().copied().find_map(value) {
+                    let message = format!("{} from a `file` takes no `{}`", format.holds, other.key.value);
+                    return Err(other.key.error(message));
                 }
-                object.file = Some(MatrixFile::new(path, entry.text()?));
+                object.file = Some(DataFile::new(path, entry.text()?, format));
             } else if key != "note" && key != "ref" {
                 object
                     .texts

@@ -11,5 +11,8 @@ mod forgeries;
 mod layers;
 mod matrices;
 mod networks;
+mod node_bounds;
 mod project;
+mod protocols;
+mod statements;
 mod training;

@@ -205,6 +205,12 @@ impl Scope {
         Ok(())
     }
 
+    /// Counts other work as so many syntax nodes. `false` if the statement has become too large.
+    pub fn spend(&mut self, nodes: usize) -> bool {
+        self.fuel = self.fuel.saturating_sub(nodes);
+        self.fuel > 0
+    }
+
     /// The value of a declared variable or constant.
     pub fn value(&self, name: &str) -> Option<&Term> {
         match self.globals.get(name)? {

@@ -66,6 +66,9 @@ impl Scope {
                 }
             }
             RangeSyntax::Set(members) => Domain::Set(self.numbers(members, locals)?),
+            RangeSyntax::Collection(collection) => {
+                return error("this is not a range", &collection.span, "only a protocol's rules take it");
+            }
             RangeSyntax::Spaced { .. } => {
                 return error(
                     "`linspace` and `logspace` belong in `sweep`",

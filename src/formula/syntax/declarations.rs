@@ -15,10 +15,26 @@ pub fn parse_binding(text: &str) -> Result<Binding, FormulaError> {
     Ok(binding)
 }
 
+/// Parses a range whose ends are rules of a protocol.
+pub fn parse_rule_range(text: &str) -> Result<RangeSyntax, FormulaError> {
+    let mut parser = Parser::for_rule(text)?;
+    let range = parser.range()?;
+    parser.finish(range.formulas())?;
+    Ok(range)
+}
+
 /// Parses `a = ...`, `g(x, y) = ...` or `t[k + 1] = ...`.
 pub fn parse_definition(text: &str) -> Result<Definition, FormulaError> {
+    definition(Parser::new(text)?)
+}
+
+/// Parses a definition whose body is a rule of a protocol.
+pub fn parse_rule_definition(text: &str) -> Result<Definition, FormulaError> {
+    definition(Parser::for_rule(text)?)
+}
+
+fn definition(mut parser: Parser) -> Parsed<Definition> {
     const FORMS: &str = "a definition is `a = ...`, `g(x) = ...` or `t[k + 1] = ...`";
-    let mut parser = Parser::new(text)?;
     let name = parser.name().map_err(|error| error.with_help(FORMS))?;
     let form = match parser.arguments()? {
         Arguments::None => Form::Value,
@@ -158,6 +174,9 @@ impl Parser<'_> {
             first = finite(self.sum().map_err(or_list_ranges)?, false)?;
         }
         if !self.eat(&Kind::DotDot) {
+            if let Some(collection) = first.filter(|_| self.takes_collections) {
+                return Ok(RangeSyntax::Collection(collection));
+            }
             let span = self.since(start);
             let help = if self.source(&span) == "N" { "write `0..` or `1..`" } else { RANGES };
             return Err(FormulaError::new(format!("`{}` is not a range", self.source(&span)), &span).with_help(help));

@@ -11,7 +11,9 @@ mod print;
 mod tests;
 mod tree;
 
-pub use declarations::{parse_binding, parse_definition, parse_find, parse_name};
-pub use parser::parse_formula;
+pub use declarations::{
+    parse_binding, parse_definition, parse_find, parse_name, parse_rule_definition, parse_rule_range,
+};
+pub use parser::{parse_formula, parse_rule};
 pub use print::exact_decimal;
 pub use tree::*;

@@ -22,10 +22,12 @@ pub(super) type Parsed<T = Syntax> = Result<T, FormulaError>;
 
 /// Parses a number-valued formula or a condition.
 pub fn parse_formula(text: &str) -> Result<Syntax, FormulaError> {
-    let mut parser = Parser::new(text)?;
-    let formula = parser.formula()?;
-    parser.finish([&formula])?;
-    Ok(formula)
+    Parser::new(text)?.only_formula()
+}
+
+/// Parses a rule of a protocol: a formula whose variables may also run over collections, as in `f in neighbours`.
+pub fn parse_rule(text: &str) -> Result<Syntax, FormulaError> {
+    Parser::for_rule(text)?.only_formula()
 }
 
 pub(super) struct Parser<'a> {
@@ -34,6 +36,7 @@ pub(super) struct Parser<'a> {
     next: usize,
     nesting: usize,
     bars: Bars,
+    pub(super) takes_collections: bool,
 }
 
 /// What has been seen of `|` inside the innermost brackets.
@@ -49,7 +52,24 @@ struct Bars {
 
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str) -> Parsed<Self> {
-        Ok(Parser { text, tokens: lexer::tokens(text)?, next: 0, nesting: 0, bars: Bars::default() })
+        Ok(Parser {
+            text,
+            tokens: lexer::tokens(text)?,
+            next: 0,
+            nesting: 0,
+            bars: Bars::default(),
+            takes_collections: false,
+        })
+    }
+
+    pub(super) fn for_rule(text: &'a str) -> Parsed<Self> {
+        Ok(Parser { takes_collections: true, ..Parser::new(text)? })
+    }
+
+    fn only_formula(mut self) -> Parsed {
+        let formula = self.formula()?;
+        self.finish([&formula])?;
+        Ok(formula)
     }
 
     /// Checks that no text is left over and that the results are not too deep.

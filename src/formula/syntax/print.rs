@@ -142,6 +142,7 @@ impl Display for RangeSyntax {
                 last.iter().try_for_each(|last| end(last).fmt(f))
             }
             RangeSyntax::Set(members) => write!(f, "{{{}}}", Commas(members, Level::Sum)),
+            RangeSyntax::Collection(collection) => end(collection).fmt(f),
             RangeSyntax::Spaced { logarithmic, first, last, count } => {
                 let name = if *logarithmic { "logspace" } else { "linspace" };
                 write!(f, "{name}({}, {}, {})", end(first), end(last), end(count))

@@ -113,6 +113,8 @@ pub enum RangeSyntax {
     Set(Vec<Syntax>),
     /// `linspace(a, b, n)` or `logspace(a, b, n)`. Only sweeps take it.
     Spaced { logarithmic: bool, first: Syntax, last: Syntax, count: Syntax },
+    /// `neighbours` or `incident(v)`. Only the rules of a protocol take it.
+    Collection(Syntax),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -175,6 +177,7 @@ impl RangeSyntax {
             RangeSyntax::Integers { first, last } => first.iter().chain(last).collect(),
             RangeSyntax::Set(members) => members.iter().collect(),
             RangeSyntax::Spaced { first, last, count, .. } => vec![first, last, count],
+            RangeSyntax::Collection(collection) => vec![collection],
         }
     }
 }

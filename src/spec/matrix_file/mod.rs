@@ -1,13 +1,11 @@
-//! Matrices in files. Their entries become keys of the object, so a certificate needs no file.
+//! Matrices in files, as keys of the object.
 
 mod market;
 mod npy;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
 
-use super::{InputError, Text};
 use crate::formula::syntax::exact_decimal;
 use crate::kernel::{Field, ObjectText};
 use crate::number::Rational;
@@ -46,28 +44,8 @@ impl Stored {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct MatrixFile {
-    name: Text,
-    path: PathBuf,
-    keys: Arc<OnceLock<Result<ObjectText, String>>>,
-}
-
-impl MatrixFile {
-    /// The name is relative to the spec.
-    pub fn new(spec: &Path, name: Text) -> MatrixFile {
-        MatrixFile { path: spec.with_file_name("").join(&name.value), name, keys: Arc::default() }
-    }
-
-    /// The keys that stand for the file.
-    pub fn keys(&self) -> Result<ObjectText, InputError> {
-        let refusal = |reason| self.name.error(format!("cannot read a matrix from {}: {reason}", self.path.display()));
-        self.keys.get_or_init(|| read(&self.path)).clone().map_err(refusal)
-    }
-}
-
 /// The contents decide the format, not the name.
-fn read(path: &Path) -> Result<ObjectText, String> {
+pub(super) fn read(path: &Path) -> Result<ObjectText, String> {
     let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
     let stored = match bytes.as_slice() {
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(&bytes),
