@@ -14,7 +14,7 @@ const PREAMBLE: &str = "# The statements of the thesis
 |---|---|
 | holds | Its checks pass. Most are instances, as each check's `note` says |
 | false | As printed, and as read from converted text |
-| slip | The statement stands, and a step of its proof or construction does not |
+| slip | A step of its proof or construction fails. The statement itself is not refuted |
 | vacuous | Its hypotheses cannot be met |
 
 The last column has the specs that cite a statement, with their verdicts on it, its corrected form and variants.
