@@ -2,10 +2,11 @@
 
 use super::ModelSetting;
 use super::panels::{Panels, Span, magnitude, width};
+use super::piecewise::{Obstacle, PiecewiseLinear};
 use super::taylor::TaylorModel;
 use crate::formula::evaluate::{Arithmetic, Environment, Evaluator, Tape, Value};
-use crate::formula::{Exhausted, Meter, Term};
-use crate::number::{BigInterval, Enclosure, Image, Interval};
+use crate::formula::{Exhausted, Meter, Op, Term, close, open};
+use crate::number::{BigInterval, Binary, Enclosure, Image, Interval, Rational, Unary};
 
 /// The integral of a closed `body` between `arguments[0]` and `arguments[1]`, at the captured values that follow.
 /// It is `Total` if the integrand is defined and bounded.
@@ -18,11 +19,71 @@ pub fn integral(
 ) -> Result<Image<Value>, Exhausted> {
     const DOUBLES_UP_TO: u32 = 64;
     const MAX_BITS: u32 = 256;
-    if bits <= DOUBLES_UP_TO {
+    if let Some(total) = by_pieces(body, arguments, bits, environment, meter)? {
+        Ok(total)
+    } else if bits <= DOUBLES_UP_TO {
         integrate::<Interval>(body, arguments, (), environment, meter)
     } else {
         integrate::<BigInterval>(body, arguments, bits.min(MAX_BITS), environment, meter)
     }
+}
+
+/// If a large part of the integrand is piecewise linear, as a ReLU network is, the range is cut at its exact knots and
+/// the part replaced by a line on each piece. Bisection would have to find every knot, through the whole network.
+fn by_pieces(
+    body: &Term,
+    arguments: &[Value],
+    bits: u32,
+    environment: &dyn Environment,
+    meter: &Meter,
+) -> Result<Option<Image<Value>>, Exhausted> {
+    let exact: Option<Vec<&Rational>> = arguments.iter().map(Value::as_exact).collect();
+    let Some([lower, upper, captured @ ..]) = exact.as_deref().filter(|_| is_large_and_kinked(body)) else {
+        return Ok(None);
+    };
+    let (x, number) = (Term::fresh(false), |value: &Rational| Term::number(value.clone()));
+    let values: Vec<Term> = [x.clone()].into_iter().chain(captured.iter().copied().map(number)).collect();
+    let integrand = open(body, &values);
+    let Some((part, form)) = linear_part(&integrand, &x, [lower, upper], meter)? else { return Ok(None) };
+    let (mut total, size) = (Value::Exact(Rational::ZERO, bits), integrand.subterms().len() as u64);
+    for ((from, start), (to, end)) in form.knots().iter().zip(&form.knots()[1..]) {
+        meter.charge(2000 + 20 * size)?;
+        let line = number(start) + number(&((end - start) / (to - from))) * (&x - number(from));
+        let ends = [from, to].map(|end| Value::Exact(end.clone(), bits));
+        match integral(&close(&integrand.substitute(&part, &line), [&x]), &ends, bits, environment, meter)? {
+            Image::Total(piece) => total = total.plus(&piece),
+            _ => return Ok(Some(Image::Partial(Value::anything(&bits)))),
+        }
+    }
+    Ok(Some(Image::Total(total)))
+}
+
+fn is_large_and_kinked(term: &Term) -> bool {
+    const LEAST_KINKS: usize = 8;
+    let is_kink = |part: &&Term| matches!(part.op(), Op::Unary(Unary::Abs) | Op::Binary(Binary::Max | Binary::Min));
+    term.subterms().into_iter().filter(is_kink).count() >= LEAST_KINKS
+}
+
+/// Such a part near the top of the term, with its form.
+fn linear_part(
+    term: &Term,
+    variable: &Term,
+    [lower, upper]: [&Rational; 2],
+    meter: &Meter,
+) -> Result<Option<(Term, PiecewiseLinear)>, Exhausted> {
+    const ATTEMPTS: usize = 12;
+    let mut pending = vec![term];
+    for _ in 0..ATTEMPTS {
+        let Some(part) = pending.pop() else { break };
+        meter.charge(20 * part.subterms().len() as u64)?;
+        let form = (!part.is_condition()).then(|| PiecewiseLinear::of(part, variable, lower, upper, meter));
+        match form {
+            Some(Ok(form)) => return Ok(Some((part.clone(), form))),
+            Some(Err(Obstacle::Exhausted(exhausted))) => return Err(exhausted),
+            _ => pending.extend(part.args().iter().filter(|arg| is_large_and_kinked(arg))),
+        }
+    }
+    Ok(None)
 }
 
 fn integrate<T: Enclosure>(

@@ -14,7 +14,7 @@ mod meter;
 pub mod syntax;
 mod term;
 
-pub use binder::{Fold, Member, Recurrence, open, parameter};
+pub use binder::{Fold, Member, Recurrence, close, open, parameter};
 pub use build::signs_of;
 pub use display::{relation_name, unary_name};
 pub use domain::Regularity;

@@ -5,6 +5,7 @@
 
 pub(crate) mod boxes;
 mod certificate;
+mod floats;
 mod goal;
 pub(crate) mod object;
 mod problem;
@@ -14,6 +15,7 @@ mod statement;
 mod verdict;
 
 pub use certificate::{Certificate, Source};
+pub(crate) use floats::Floats;
 pub(crate) use goal::{Goal, Inequality, Limitation};
 pub(crate) use object::Kind;
 pub(crate) use problem::{Claim, Problem};

@@ -1,6 +1,7 @@
 //! The kinds of object that a statement may define. The registry is closed: a kind from outside could mint verdicts.
 
 mod barron_network;
+mod darcy;
 mod descent;
 mod elliptic;
 mod fourier;
@@ -20,7 +21,9 @@ use crate::kernel::Kind;
 pub(crate) const KINDS: &[Kind] = &[
     elliptic::KIND,
     elliptic::FUNCTION,
+    elliptic::CANDIDATE,
     elliptic::PERTURBATION,
+    darcy::KIND,
     matrix::KIND,
     matrix::evolution::KIND,
     network::KIND,

@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use super::barron_network::{self, BarronNetwork};
+use super::darcy::{self, Darcy};
 use super::descent::{self, Descent};
-use super::elliptic::{self, Elliptic, Function, Perturbation};
+use super::elliptic::{self, Candidate, Elliptic, Function, Perturbation};
 use super::fourier::{self, Fourier};
 use super::matrix::evolution::{self, Evolution};
 use super::matrix::{self, FormulaMatrix};
@@ -14,7 +15,7 @@ use super::variational::{self, Variational};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Instance;
 use crate::number::Interval;
-use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
+use crate::prover::evidence::{Estimate, EvidenceSource, NoEvidenceFound, Request};
 
 pub struct Search;
 
@@ -33,6 +34,12 @@ impl EvidenceSource for Search {
         }
         if let Some(object) = object.downcast_ref::<Function>() {
             return elliptic::search::evidence(object, parameters, requests, level, meter);
+        }
+        if let Some(object) = object.downcast_ref::<Candidate>() {
+            return elliptic::search::candidate::evidence(object, parameters, requests, level, meter);
+        }
+        if object.is::<Darcy>() {
+            return darcy::search::evidence(level);
         }
         if let Some(object) = object.downcast_ref::<Perturbation>() {
             return elliptic::search::evidence(object, parameters, requests, level, meter);
@@ -62,5 +69,10 @@ impl EvidenceSource for Search {
             return found;
         }
         Err(NoEvidenceFound::Unsupported(format!("there is no search for objects of kind `{}`", instance.kind)))
+    }
+
+    fn estimate(&self, instance: &Instance, quantity: &str, draws: (u64, u64), meter: &Meter) -> Option<Estimate> {
+        let object: &dyn Any = &*instance.object;
+        elliptic::search::candidate::estimate(object.downcast_ref()?, quantity, draws, meter)
     }
 }

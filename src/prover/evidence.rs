@@ -21,6 +21,9 @@ pub enum NoEvidenceFound {
     Unsupported(String),
 }
 
+/// A 99% confidence interval, or the reason that there is none. It can make a claim `tested`, and nothing more.
+pub type Estimate = Result<Interval, String>;
+
 pub trait EvidenceSource: Sync {
     /// Evidence that makes the object enclose the requested quantities, for all parameters in the given ranges.
     ///
@@ -34,4 +37,9 @@ pub trait EvidenceSource: Sync {
         level: u32,
         meter: &Meter,
     ) -> Result<serde_json::Value, NoEvidenceFound>;
+
+    /// From a number of random draws and a seed, for a quantity without arguments that is beyond enclosing.
+    fn estimate(&self, _: &Instance, _quantity: &str, _draws: (u64, u64), _: &Meter) -> Option<Estimate> {
+        None
+    }
 }

@@ -1,6 +1,6 @@
 //! Values for people to read: of a formula, of a claim's two sides at a witness, and of a claim at random points.
 
-use super::evidence::{EvidenceSource, NoEvidenceFound};
+use super::evidence::{Estimate, EvidenceSource, NoEvidenceFound};
 use super::exhibits::Dossier;
 use super::landscape::Landscape;
 use super::search::Search;
@@ -10,7 +10,7 @@ use crate::formula::{Meter, Op, Term, relation_name};
 use crate::kernel::object::Findings;
 use crate::kernel::rules::Replay;
 use crate::kernel::{Argument, Goal, Problem};
-use crate::number::{Image, Signs, exact};
+use crate::number::{Image, Interval, Rational, Signs, Unary, exact};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Evaluation {
@@ -200,6 +200,15 @@ pub struct Sampled {
     pub held: u64,
     /// A point where it was not seen to be.
     pub unsettled: Option<Vec<(String, f64)>>,
+    /// The quantities that were estimated. The claim was tested for all values in their intervals at once.
+    pub estimates: Vec<(Term, Estimate)>,
+}
+
+/// A term that evaluates to the whole interval, since its variable is never given a value.
+fn anywhere_in(interval: Interval) -> Option<Term> {
+    let (middle, radius) = interval.midpoint_radius();
+    let number = |x: f64| Rational::try_from(x).ok().map(Term::number);
+    Some(number(middle)? + number(radius)? * Term::fresh(false).unary(Unary::Sin))
 }
 
 /// Tests the claim at `count` seeded points that meet the hypotheses, or at as many as are found.
@@ -213,10 +222,20 @@ pub fn sample(
     const ATTEMPTS_PER_POINT: u64 = 100;
     let meter = Meter::new(DEFAULT_BUDGET.saturating_add(count.saturating_mul(100_000)), deadline);
     let claim = problem.claim();
-    let goal = Goal::new(claim.hypotheses.clone(), &claim.conclusion.holds());
-    let dossier = Dossier::gather(&mut Search::new(problem), &goal, source, 1, &meter).unwrap_or_default();
-    let goal = goal.with_findings(&dossier.findings);
-    let mut sampled = Sampled { held: 0, unsettled: None };
+    let estimate = |term: &Term| {
+        let (Op::Quantity { object, name }, []) = (term.op(), term.args()) else { return None };
+        let unlimited = Meter::new(u64::MAX, deadline);
+        Some((term.clone(), source.estimate(problem.objects().get(&**object)?, name, (count, seed), &unlimited)?))
+    };
+    let estimates: Vec<_> = claim.conclusion.subterms().into_iter().filter_map(estimate).collect();
+    let stand_in = |(term, estimate): &(Term, Estimate)| Some((term.clone(), anywhere_in(*estimate.as_ref().ok()?)?));
+    let conclusion = claim.conclusion.replace(&Vec::from_iter(estimates.iter().filter_map(stand_in)));
+    let goal = Goal::new(claim.hypotheses.clone(), &conclusion.holds());
+    let dossier = Dossier::gather(&mut Search::new(problem), &goal, source, 1, &meter);
+    // Then a claim can be open for want of knowledge, and not because it is tight.
+    let is_blurred = dossier.is_err() || !estimates.is_empty();
+    let goal = goal.with_findings(&dossier.unwrap_or_default().findings);
+    let mut sampled = Sampled { held: 0, unsettled: None, estimates };
     let variables: Vec<Term> = claim.variables.iter().map(|variable| variable.term.clone()).collect();
     let test = || {
         let mut landscape = Landscape::new(&goal, variables, seed, &meter)?;
@@ -231,7 +250,9 @@ pub fn sample(
             }
             // Two sides that agree to hundreds of digits pass a test, though they prove nothing.
             match gauge.first(&point, 2, &meter)? {
-                Some((_, signs)) if signs.positive && problem.sought().is_none() => sampled.held += 1,
+                Some((_, signs)) if signs.positive && !(is_blurred && signs.zero) && problem.sought().is_none() => {
+                    sampled.held += 1
+                }
                 _ => {
                     sampled.unsettled =
                         Some(claim.variables.iter().map(|variable| variable.name.clone()).zip(point).collect());

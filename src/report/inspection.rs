@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{aligned, assignments, counted, heading, line};
-use crate::kernel::{Field, LogBase, ObjectText, Statement};
+use crate::kernel::{Field, Floats, LogBase, ObjectText, Statement};
 use crate::run::{Evaluation, Explanation, SavedNetwork};
 
 /// All that a statement says. Its lemmas are left out, since the kernel proves them too.
@@ -37,6 +37,9 @@ fn object(name: &str, keys: &ObjectText) -> String {
     const LONGEST_LIST: usize = 32;
     fn value(field: &Field) -> String {
         match field {
+            Field::Text(text) if Floats::is_written(text) && text.split(' ').nth(LONGEST_LIST + 1).is_some() => {
+                format!("{} ...", text.split(' ').take(4).collect::<Vec<_>>().join(" "))
+            }
             Field::Text(text) => text.clone(),
             Field::List(fields) if fields.len() > LONGEST_LIST => {
                 format!("[{}, and {} more]", value(&fields[0]), fields.len() - 1)

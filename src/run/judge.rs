@@ -7,7 +7,7 @@ use dashu_base::Abs;
 use super::learning;
 use super::protocols::{self, Sampler};
 use super::store::Slot;
-use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided};
+use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided, attachments, verify};
 use crate::formula::Term;
 use crate::formula::syntax::{exact_decimal, parse_find};
 use crate::kernel::{self, Argument, Certificate, Meter, Problem, Rejection, Source, VerdictKind};
@@ -173,7 +173,16 @@ impl Job<'_> {
             };
         } else if let Some(count) = self.check.samples.filter(|_| !protocols::is_about_protocols(problem)) {
             let sampled = prover::sample(problem, count, SEED, &Search, self.checker.deadline());
+            for (quantity, estimate) in &sampled.estimates {
+                match estimate {
+                    Ok(interval) => {
+                        result.shown.push((format!("{quantity} (99% confidence)"), format!("{interval:.4}")))
+                    }
+                    Err(reason) => result.warnings.push(format!("`{quantity}` was not estimated: {reason}")),
+                }
+            }
             match sampled.unsettled {
+                Some(point) if point.is_empty() => result.warnings.push("the claim was not seen to hold".into()),
                 Some(point) => {
                     let values: Vec<_> = point.iter().map(|(name, value)| format!("{name} = {value:?}")).collect();
                     result.warnings.push(format!("the claim was not seen to hold at the sample {}", values.join(", ")));
@@ -231,9 +240,9 @@ impl Job<'_> {
             reference: self.check.reference.clone(),
         };
         if !is_there || certificate.source != source {
-            slot.write(
-                &Certificate { source, ..certificate }.to_json().map_err(|error| self.fault(error.to_string()))?,
-            )?;
+            let mut certificate = Certificate { source, ..certificate };
+            attachments::detach(&mut certificate.statement, &slot.path).map_err(InputError::new)?;
+            slot.write(&certificate.to_json().map_err(|error| self.fault(error.to_string()))?)?;
         }
         result.certificate = Some(slot.path.display().to_string());
         Ok(())
@@ -245,7 +254,7 @@ impl Job<'_> {
 }
 
 fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier {
-    let certificate = slot.read().and_then(|text| Certificate::from_json(&text).ok());
+    let certificate = verify::read(&slot.path).ok();
     let Some(certificate) = certificate.filter(|certificate| certificate.statement == *problem.statement()) else {
         return Earlier::Stale;
     };

@@ -1,5 +1,6 @@
 //! Runs checks: finds the files, shares the work among threads, and keeps the certificates.
 
+mod attachments;
 mod files;
 mod inspect;
 mod judge;

@@ -43,11 +43,6 @@ impl Slot {
         Slot { path: self.path.with_file_name(name), source: self.source.clone() }
     }
 
-    /// What the file holds, if it can be read.
-    pub fn read(&self) -> Option<String> {
-        std::fs::read_to_string(&self.path).ok()
-    }
-
     /// Replaces the file in one step, so that no reader and no crash meets half of it.
     pub fn write(&self, text: &str) -> Result<(), InputError> {
         write_atomically(&self.path, text)

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::judge::replay_meter;
 use super::schedule::in_parallel;
-use super::{CheckResult, Checker, Failure, Report};
+use super::{CheckResult, Checker, Failure, Report, attachments};
 use crate::kernel::{Certificate, Problem, Source};
 use crate::objects::KINDS;
 use crate::spec::InputError;
@@ -29,7 +29,10 @@ pub(super) fn read(path: &Path) -> Result<Certificate, Failure> {
         ErrorKind::InvalidData => invalid(path, &error),
         _ => InputError::io("read", path, &error).into(),
     })?;
-    Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(path, &rejection))
+    let mut certificate =
+        Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(path, &rejection))?;
+    attachments::attach(&mut certificate.statement, path).map_err(|cause| invalid(path, &cause))?;
+    Ok(certificate)
 }
 
 fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {

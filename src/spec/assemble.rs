@@ -27,9 +27,9 @@ impl Located {
     }
 
     /// The object's keys, with the contents of its file in place of the file's name.
-    fn keys(&mut self, object: &Object) -> ObjectText {
+    fn keys(&mut self, object: &Object, cell: &Cell) -> ObjectText {
         let mut keys = object.keys.clone();
-        match object.file.as_ref().map(DataFile::keys) {
+        match object.file.as_ref().map(DataFile::keys).or_else(|| Some(object.arrays.as_ref()?.keys(cell))) {
             Some(Ok(contents)) => keys.extend(contents),
             Some(Err(error)) => self.unreadable = Some(error),
             None => {}
@@ -97,9 +97,17 @@ impl Spec {
         let mut mentions = Mentions::default();
         mentions.add_name(name);
         self.mention(&holder, &[], &mut mentions);
-        let needed = self.variables().into_iter().filter(|(name, _)| mentions.contains(name));
+        // An object that takes its sample from a check's sweep is read with the first.
+        let mut cell = cell.clone();
+        for sample in self.objects.iter().filter_map(|object| object.arrays.as_ref()?.swept_name()) {
+            if cell.0.iter().all(|(name, _)| *name != sample.value) {
+                cell.0.push((sample.value.clone(), sample.derived("1".into())));
+            }
+        }
+        let is_free = |name: &str| cell.0.iter().all(|(bound, _)| bound != name);
+        let needed = self.variables().into_iter().filter(|(name, _)| mentions.contains(name) && is_free(name));
         holder.vars = needed.map(|(name, range)| text.derived(format!("{name} in {range}"))).collect();
-        self.assemble(&holder, cell, &[], mentions)
+        self.assemble(&holder, &cell, &[], mentions)
     }
 
     /// Every name that some check binds or some object takes as a parameter, with `R` or `Z`.
@@ -150,7 +158,7 @@ impl Spec {
                 .iter()
                 .map(|(name, text)| (name.clone(), located.put(Place::Cell(name.clone()), text)))
                 .collect(),
-            objects: objects.iter().map(|object| (object.name.clone(), located.keys(object))).collect(),
+            objects: objects.iter().map(|object| (object.name.clone(), located.keys(object, cell))).collect(),
             lets: located.put_all(Place::Let, shared.chain(&check.lets).map(|entry| &entry.text)),
             vars: located.put_all(Place::Var, &check.vars),
             assume: located.put_all(Place::Assume, &check.assume),

@@ -100,6 +100,6 @@ impl Spec {
 impl Object {
     /// An object of this kind, with no other keys yet.
     pub(super) fn of_kind(&self, kind: &str) -> Object {
-        Object { keys: [("kind".into(), Field::Text(kind.into()))].into(), file: None, ..self.clone() }
+        Object { keys: [("kind".into(), Field::Text(kind.into()))].into(), file: None, arrays: None, ..self.clone() }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Every text remembers where it was written, so that an error in a statement is shown in the user's own file.
 
+mod array_files;
 mod assemble;
 mod claim;
 mod data_file;
@@ -30,6 +31,7 @@ pub(crate) use source::Text;
 pub use source::{InputError, Location};
 pub(crate) use sweep::{Cell, Grid};
 
+use self::array_files::ArrayFiles;
 use self::data_file::DataFile;
 use crate::formula::syntax::Definition;
 use crate::kernel::{LogBase, ObjectText, Place};
@@ -62,6 +64,8 @@ struct Object {
     texts: Vec<(Place, Text)>,
     /// What its `file` holds. It is read when a statement first needs it.
     file: Option<DataFile>,
+    /// The same for the files of a network or of a Darcy solution.
+    arrays: Option<ArrayFiles>,
 }
 
 #[derive(Clone, Debug)]

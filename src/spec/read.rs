@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::data_file::Format;
 use super::value::Entry;
-use super::{Check, DataFile, Expectation, InputError, Learned, Let, MEASURED_KINDS, Object, Spec, Text, Use};
+use super::{
+    ArrayFiles, Check, DataFile, Expectation, InputError, Learned, Let, MEASURED_KINDS, Object, Spec, Text, Use,
+};
 use crate::formula::syntax::{parse_formula, parse_name};
 use crate::kernel::{Field, LogBase, Place};
 
@@ -103,8 +105,9 @@ fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<V
             return Err(table.key.error(format!("the object `{name}` is declared twice")));
         }
         let texts = vec![(Place::Object(name.clone()), table.key.clone())];
-        let mut object = Object { texts, name, keys: Default::default(), file: None };
         let entries = table.table("[object.NAME]")?;
+        let arrays = ArrayFiles::of(path, &entries)?;
+        let mut object = Object { texts, name, keys: Default::default(), file: None, arrays };
         let value = |key: &str| entries.iter().find(|entry| entry.key.value == key);
         let kind = value("kind").and_then(|kind| kind.text().ok()).map_or(String::new(), |kind| kind.value);
         if MEASURED_KINDS.contains(&kind.as_str()) {
@@ -132,6 +135,7 @@ fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<V
                 object.keys.insert(key, value);
             }
         }
+        object.keys.retain(|key, _| !object.arrays.as_ref().is_some_and(|arrays| arrays.takes(key)));
         objects.push(object);
     }
     Ok(objects)

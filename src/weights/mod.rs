@@ -99,6 +99,16 @@ pub fn write_safetensors(path: &Path, file: &TensorFile) -> Result<(), FileError
     writing(path, |out| safetensors::write(out, file))
 }
 
+/// What `write_safetensors` writes.
+pub fn safetensors_bytes(file: &TensorFile) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    safetensors::write(&mut bytes, file).map(|()| bytes).map_err(|error| error.to_string())
+}
+
+pub fn from_safetensors_bytes(bytes: &[u8]) -> Result<TensorFile, String> {
+    safetensors::read(bytes, &mut Allowance::for_file(bytes.len()))
+}
+
 /// Writes the array atomically.
 pub fn write_npy(path: &Path, array: &Array) -> Result<(), FileError> {
     writing(path, |out| numpy::write(out, array))

@@ -15,4 +15,5 @@ mod node_bounds;
 mod project;
 mod protocols;
 mod statements;
+mod trained;
 mod training;

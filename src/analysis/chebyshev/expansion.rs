@@ -29,6 +29,13 @@ fn times_up(a: f64, b: f64) -> f64 {
     (Interval::new(0.0, a) * Interval::new(0.0, b)).hi()
 }
 
+impl Polynomials {
+    /// At least the size of any of them anywhere.
+    pub fn size(&self) -> f64 {
+        total(self.0.entries().iter().map(|coefficient| coefficient.magnitude()))
+    }
+}
+
 impl Expansion {
     /// Any function within `error` of a member of the single polynomial.
     pub(super) fn around(polynomial: &Polynomials, error: f64) -> Self {
@@ -65,7 +72,7 @@ impl Expansion {
 
     /// At least the polynomial's size anywhere.
     pub fn size(&self) -> f64 {
-        total(self.polynomial.0.entries().iter().map(|coefficient| coefficient.magnitude()))
+        self.polynomial.size()
     }
 
     pub fn plus(&self, other: &Self) -> Self {

@@ -44,6 +44,25 @@ pub fn legendre_matrix(length: usize) -> Matrix<Interval> {
     })
 }
 
+/// Gives `T(k)` at zero number `j` of `T(n)`.
+fn at_nodes(n: usize) -> impl Fn(usize, usize) -> Interval {
+    let cosine = |j: usize| (Interval::pi(()) * count(j) / count(2 * n)).unary(Unary::Cos).total();
+    let cosines: Vec<_> = (0..=2 * n).map(|j| cosine(j).unwrap_or(Interval::ENTIRE)).collect();
+    move |k, j| cosines[2 * n - (k * (2 * j + 1) % (4 * n)).abs_diff(2 * n)]
+}
+
+/// The zeros of `T(n)`.
+pub fn nodes(n: usize) -> Vec<Interval> {
+    let at_node = at_nodes(n);
+    (0..n).map(|j| at_node(1, j)).collect()
+}
+
+/// From a row of values at the zeros of `T(n)` to the coefficients of the polynomial through them.
+fn interpolation(n: usize, at_node: impl Fn(usize, usize) -> Interval) -> Matrix<Interval> {
+    let shares = [Interval::ONE / count(n), count(2) / count(n)];
+    Matrix::from_fn(n, n, |j, k| at_node(k, j) * shares[k.min(1)])
+}
+
 /// A list of polynomials. The first index picks one, and each further index is its degree along an axis.
 #[derive(Clone, Debug)]
 pub struct Polynomials(Tensor<Interval>);
@@ -51,6 +70,12 @@ pub struct Polynomials(Tensor<Interval>);
 impl Polynomials {
     pub fn new(coefficients: Tensor<Interval>) -> Self {
         Polynomials(coefficients)
+    }
+
+    /// The polynomials with these values at the products of [`nodes`].
+    pub fn through(values: Tensor<Interval>) -> Self {
+        let inverses: Vec<_> = values.shape()[1..].iter().map(|&n| interpolation(n, at_nodes(n))).collect();
+        Polynomials(values.along_each(&inverses))
     }
 
     pub fn constant(dimension: usize, value: Interval) -> Self {
@@ -122,14 +147,11 @@ impl Polynomials {
                 continue;
             }
             let n = self.0.shape()[axis] + factor.0.shape()[axis] - 1;
-            let cosine = |j: usize| (Interval::pi(()) * count(j) / count(2 * n)).unary(Unary::Cos).total();
-            let cosines: Vec<_> = (0..=2 * n).map(|j| cosine(j).unwrap_or(Interval::ENTIRE)).collect();
-            let at_node = |k: usize, j: usize| cosines[2 * n - (k * (2 * j + 1) % (4 * n)).abs_diff(2 * n)];
+            let at_node = at_nodes(n);
             for tensor in [&mut values, &mut weights] {
-                *tensor = tensor.along(axis, &Matrix::from_fn(tensor.shape()[axis], n, at_node));
+                *tensor = tensor.along(axis, &Matrix::from_fn(tensor.shape()[axis], n, &at_node));
             }
-            let shares = [Interval::ONE / count(n), count(2) / count(n)];
-            inverses.push((axis, Matrix::from_fn(n, n, |j, k| at_node(k, j) * shares[k.min(1)])));
+            inverses.push((axis, interpolation(n, at_node)));
         }
         let products = values.zip(&weights, |value, weight| value * weight);
         Polynomials(inverses.iter().fold(products, |tensor, (axis, inverse)| tensor.along(*axis, inverse)))

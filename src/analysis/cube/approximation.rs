@@ -1,7 +1,7 @@
 //! Polynomials at a proven distance from a formula.
 //!
 //! A part with one coordinate is interpolated. Parts with several are built from those by sums, products and
-//! composition, so no function is ever sampled on a grid of several dimensions.
+//! composition, so here no function is sampled on a grid of several dimensions.
 
 use std::cell::RefCell;
 

@@ -2,6 +2,7 @@
 //!
 //! Every result holds for all values of the parameters at once, and shows that the formula is defined and bounded.
 
+pub mod analytic;
 mod approximation;
 mod extremes;
 mod means;

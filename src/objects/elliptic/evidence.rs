@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::cube::Accuracy;
+use crate::analysis::cube::analytic::Grid;
 
 /// The claimed ends of numbered quantities.
 pub type Claims = BTreeMap<usize, (f64, f64)>;
@@ -25,6 +26,9 @@ pub struct Evidence {
     /// On a polygon: what takes the place of `operators`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mesh: Option<MeshEvidence>,
+    /// On a box: where a candidate is sampled. Without it, the candidate is expanded like any other formula.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Grid>,
     /// Every other quantity by its name, and then by its argument or 0.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub claims: BTreeMap<String, Claims>,
@@ -38,6 +42,7 @@ impl Evidence {
             laplacian: None,
             operators: BTreeMap::new(),
             mesh: None,
+            grid: None,
             claims: BTreeMap::new(),
         }
     }

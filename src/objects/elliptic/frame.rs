@@ -91,6 +91,12 @@ impl<'a> Frame<'a> {
         term.replace(&self.moves)
     }
 
+    /// The same, followed by its gradient on the cube.
+    pub fn moved_with_gradient(&self, term: &Term) -> Vec<Term> {
+        let moved = self.moved(term);
+        [vec![moved.clone()], self.problem.gradient(&moved)].concat()
+    }
+
     /// An entry of `a` for the operator on the cube that has the same eigenvalues and solutions.
     pub fn moved_diffusion(&self, i: usize, j: usize) -> Term {
         self.moved(&self.problem.a.entry(i, j)) / (&self.halves[i] * &self.halves[j])

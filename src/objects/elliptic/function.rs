@@ -22,7 +22,7 @@ pub struct Function {
 }
 
 impl Elliptic {
-    fn gradient(&self, u: &Term) -> Vec<Term> {
+    pub(super) fn gradient(&self, u: &Term) -> Vec<Term> {
         (0..self.coordinates.len()).map(|axis| derivative(self, u, axis)).collect()
     }
 
@@ -34,6 +34,12 @@ impl Elliptic {
             rows[j].extend((i != j).then(|| self.a.entry(i, j) * &gradient[i]));
         }
         rows.into_iter().map(Term::sum).collect()
+    }
+
+    /// The summands of `a grad u . grad u + c u^2`.
+    pub(super) fn energy_density(&self, u: &Term) -> Vec<Term> {
+        let products = self.flux(u).into_iter().zip(self.gradient(u));
+        products.map(|(flux, slope)| flux * slope).chain([&self.c * u.powi(2)]).collect()
     }
 
     /// The operator, applied to a formula.
@@ -62,13 +68,6 @@ impl Function {
         }
         Ok(Function { problem, u })
     }
-
-    fn energy(&self) -> Measure {
-        let products = self.problem.flux(&self.u).into_iter().zip(self.problem.gradient(&self.u));
-        Measure::Integral(
-            products.map(|(flux, slope)| flux * slope).chain([&self.problem.c * self.u.powi(2)]).collect(),
-        )
-    }
 }
 
 impl Subject for Function {
@@ -78,7 +77,9 @@ impl Subject for Function {
             Some(Measure::Norm(g.problem.gradient(&g.u)))
         }),
         Row::new("integral", Argument::None, "u", "the integral", |g, _| Some(Measure::Integral(vec![g.u.clone()]))),
-        Row::new("energy", Argument::None, "u", "the integral of a*grad(u).grad(u) + c*u^2", |g, _| Some(g.energy())),
+        Row::new("energy", Argument::None, "u", "the integral of a*grad(u).grad(u) + c*u^2", |g, _| {
+            Some(Measure::Integral(g.problem.energy_density(&g.u)))
+        }),
         Row::new("min", Argument::None, "u", "the least value", |g, _| Some(Measure::Least(vec![scalar(&g.u)]))),
         Row::new("max", Argument::None, "u", "the greatest value", |g, _| Some(Measure::Greatest(vec![scalar(&g.u)]))),
         Row::new("sup", Argument::Order, "u", "the greatest sup norm of a derivative up to this order", |g, r| {

@@ -17,6 +17,8 @@ const MAX_DERIVATIVES: usize = 20_000;
 pub enum Field {
     Zero,
     Formula(Term),
+    /// A formula that may be as large as a network, and is interpolated if the evidence has a grid.
+    Sampled(Term),
     Solution(usize),
     /// The projection of a formula on the first eigenfunctions.
     Span(usize, usize, Term),
@@ -38,6 +40,8 @@ pub enum Measure {
     Integral(Vec<Term>),
     /// The L2 norm of a difference.
     Distance(Field, Field),
+    /// The energy norm of the first operator's solution less a sampled formula.
+    EnergyDistance(Term),
     /// The norm of the difference of the two operators' projections on this many eigenfunctions.
     Eigenspaces(usize),
 }
@@ -146,6 +150,7 @@ impl Measure {
             }
             Measure::Integral(terms) => integrals(terms)?.iter().fold(Interval::ZERO, |sum, each| sum + each.plain),
             Measure::Distance(one, other) => workbench.distance(name, one, other)?,
+            Measure::EnergyDistance(term) => workbench.energy_distance(name, term)?,
             Measure::Eigenspaces(count) => workbench.eigenspaces(*count)?,
         })
     }
@@ -162,5 +167,6 @@ pub trait Workbench {
     fn least(&self, name: &str, matrix: &Matrix<Term>) -> Result<Interval, Failure>;
     fn integrals(&self, name: &str, term: &Term) -> Result<Integrals, Failure>;
     fn distance(&self, name: &str, one: &Field, other: &Field) -> Result<Interval, Failure>;
+    fn energy_distance(&self, name: &str, term: &Term) -> Result<Interval, Failure>;
     fn eigenspaces(&self, count: usize) -> Result<Interval, Failure>;
 }

@@ -1,9 +1,11 @@
-//! The problem `-div(a grad u) + c u = f` with `u = 0` on the boundary, and three kinds of object built on it:
-//! `elliptic` is one problem, `function` a formula on its domain, and `perturbation` a pair of problems.
+//! The problem `-div(a grad u) + c u = f` with `u = 0` on the boundary, and four kinds of object built on it:
+//! `elliptic` is one problem, `function` a formula on its domain, `candidate` an approximate solution, and
+//! `perturbation` a pair of problems.
 //!
 //! Every quantity is one of the continuous operator. Each kind lists its quantities as [`measure::Measure`]s, which
 //! `quantities` turns into closed forms or enclosures.
 
+mod candidate;
 mod closed_forms;
 mod definition;
 mod eigenvalues;
@@ -27,6 +29,7 @@ pub(super) mod spectrum;
 mod tests;
 mod workbench;
 
+pub(super) use self::candidate::{Candidate, KIND as CANDIDATE};
 pub(crate) use self::definition::{Domain, Elliptic};
 pub(super) use self::function::{Function, KIND as FUNCTION};
 pub(super) use self::perturbation::{KIND as PERTURBATION, Perturbation};

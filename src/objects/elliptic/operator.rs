@@ -28,7 +28,7 @@ pub fn basis_scale(numbers: &[usize]) -> f64 {
 /// Polynomials that vanish on the boundary, so that they lie in the operator's domain, with their derivatives.
 pub struct Functions {
     pub values: Polynomials,
-    slopes: Vec<Polynomials>,
+    pub slopes: Vec<Polynomials>,
 }
 
 impl Functions {

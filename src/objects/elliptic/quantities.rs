@@ -1,4 +1,4 @@
-//! What the three kinds share: a table of quantities, and the check of evidence about them.
+//! What the four kinds share: a table of quantities, and the check of evidence about them.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -97,7 +97,7 @@ pub trait Subject: Any + Send + Sync + Sized {
         }
         let frames: Vec<_> =
             operators.into_iter().map(|operator| Frame::new(operator, setting)).collect::<Result<_, _>>()?;
-        work(&OnBox::new(&frames, &evidence.operators)?)
+        work(&OnBox::new(&frames, evidence)?)
     }
 }
 
@@ -175,6 +175,7 @@ impl<S: Subject> Object for S {
             });
         }
         theorems.extend(solves.then_some("the resolvent bound of a self-adjoint operator"));
+        theorems.extend(evidence.grid.as_ref().map(|_| "Bernstein's bound for analytic functions"));
         Ok(Checked { facts: Arc::new(facts), obligations: Vec::new(), theorems })
     }
 }

@@ -40,6 +40,15 @@ struct Defect {
     error: Interval,
 }
 
+impl Defect {
+    /// At least `(a grad e, grad e)^(1/2)` with the polynomial `a`, for the error `e` of a solution. By testing its
+    /// equation with itself, `(1 - a_error) energy^2 <= plain |e| + flux energy + depth |e|^2`.
+    fn energy(&self, a_error: Interval) -> Interval {
+        let firmness = Interval::ONE - a_error;
+        self.flux / firmness + root((self.plain + self.depth * self.error) * self.error / firmness)
+    }
+}
+
 fn up_to(bound: Interval) -> Interval {
     Interval::new(0.0, bound.hi())
 }
@@ -108,8 +117,7 @@ impl<'a> Resolved<'a> {
     /// Its norm. Given a dual guess, that is known to the product of two errors.
     ///
     /// For a guess `v`, `|u|^2 = |v|^2 + 2(u - v, v) + |u - v|^2`. If `L z = v`, then `(u - v, v) = (f - L v, z)`. That
-    /// is an integral of polynomials for a guess at `z`, and the rest `e` of `z` is small, with its energy: by
-    /// testing its equation with itself, `(1 - a_error) energy^2 <= plain |e| + flux energy + depth |e|^2`.
+    /// is an integral of polynomials for a guess at `z`, and the rest `e` of `z` is small, with its energy.
     pub fn solution_norm(&self) -> Result<Interval, Failure> {
         if self.evidence.dual.is_none() {
             return Ok(self.solution()?.norm());
@@ -120,8 +128,7 @@ impl<'a> Resolved<'a> {
             self.solve(self.guess(&self.evidence.dual)?, &Ball { centre: v.functions.values.clone(), radius: 0.0 })?;
         self.frame.afford([&z.functions.values, &f.centre])?;
         let [a_error, c_error, f_error] = [self.model.a_error, self.model.c_error, f.radius].map(Interval::point);
-        let firmness = Interval::ONE - a_error;
-        let energy = dual.flux / firmness + root((dual.plain + dual.depth * dual.error) * dual.error / firmness);
+        let energy = dual.energy(a_error);
         let coefficients = (f_error + c_error * root(v.mass[(0, 0)])) * root(z.mass[(0, 0)])
             + a_error * root(v.stiffness[(0, 0)] * z.stiffness[(0, 0)]);
         let doubt = plus_minus((coefficients + defect.plain * dual.error + defect.flux * energy).hi());
@@ -132,6 +139,42 @@ impl<'a> Resolved<'a> {
             root(v.mass[(0, 0)]) + plus_minus(defect.error.hi()),
         );
         Ok(sharp.intersect(&plain).unwrap_or(sharp))
+    }
+
+    /// The root of the energy of `e = u - v`, for the solution `u` and any `v` with this gradient.
+    ///
+    /// The gradient's part is a norm, so the triangle inequality applies. As `c` may be negative, its part is expanded
+    /// around the polynomial `d` within `r` of `e`: `|(c e, e) - (c d, d)| <= sup |c| r (2|d| + r)`.
+    pub fn energy_distance(&self, v: &Ball, gradient: &[Ball]) -> Result<Interval, Failure> {
+        let (operator, point) = (&self.model.operator, Interval::point);
+        let (Action { functions: w, .. }, defect) =
+            self.solve(self.guess(&self.evidence.solution)?, &self.source()?)?;
+        let difference = |(own, other): (&Polynomials, &Ball)| {
+            let lengths: Vec<_> = own.lengths().iter().zip(other.centre.lengths()).map(|(a, b)| *a.max(b)).collect();
+            let cost =
+                operator.cost(1, &lengths).ok_or(Failure::Because("two polynomials are too large to combine".into()));
+            self.model.meter.charge(cost? / 2)?;
+            Ok::<_, Failure>(own.minus(&other.centre))
+        };
+        let slopes: Vec<_> = w.slopes.iter().zip(gradient).map(difference).collect::<Result<_, _>>()?;
+        let (mut stiffness, mut blur) = (Interval::ZERO, Interval::ZERO);
+        for (i, j, a) in &operator.a {
+            stiffness = stiffness + slopes[*j].times(a).inner_products(&slopes[*i])[(0, 0)];
+            blur = blur + point(a.size()) * point(gradient[*i].radius) * point(gradient[*j].radius);
+        }
+        let slope = root(stiffness) + plus_minus((defect.energy(point(self.model.a_error)) + root(blur)).hi());
+
+        let (d, r) = (difference((&w.values, v))?, defect.error + point(v.radius));
+        let size = root(d.inner_products(&d)[(0, 0)]);
+        let doubt = point(operator.c.size()) * r * (size + size + r) + point(self.model.c_error) * (size + r).powi(2);
+        let potential = d.times(&operator.c).inner_products(&d)[(0, 0)] + plus_minus(doubt.hi());
+        let square = slope.powi(2) * (Interval::ONE + plus_minus(self.model.a_error)) + potential;
+        if square.lo() < 0.0 {
+            let least = self.frame.cube.least(&self.frame.moved(&self.frame.problem.c), 1e-3);
+            let is_a_norm = least.map_err(self.frame.explain("c"))?.lo() >= 0.0;
+            require(is_a_norm, "`c` may be negative, and the energy of the error was not shown to be positive")?;
+        }
+        Ok(root(square))
     }
 
     /// The first `count` eigenfunctions. They have a span only if the next eigenvalue is larger.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::evidence::Resolution;
+use super::evidence::{Evidence, Resolution};
 use super::frame::{Failure, Frame};
 use super::measure::{Field, Integrals, Workbench};
 use super::solution::Resolved;
 use crate::analysis::cube::Ball;
+use crate::analysis::cube::analytic::Grid;
 use crate::formula::Term;
 use crate::number::linalg::Matrix;
 use crate::number::{Enclosure, Interval};
@@ -14,19 +15,31 @@ use crate::number::{Enclosure, Interval};
 pub struct OnBox<'a> {
     frames: &'a [Frame<'a>],
     resolved: BTreeMap<usize, Resolved<'a>>,
+    grid: Option<&'a Grid>,
 }
 
 impl<'a> OnBox<'a> {
-    pub fn new(frames: &'a [Frame<'a>], evidence: &'a BTreeMap<usize, Resolution>) -> Result<Self, Failure> {
+    pub fn new(frames: &'a [Frame<'a>], evidence: &'a Evidence) -> Result<Self, Failure> {
         let resolve = |(&number, resolution): (&usize, &'a Resolution)| {
             let frame = frames.get(number).ok_or(Failure::Because("there is no such operator".into()))?;
             Ok((number, Resolved::new(frame, resolution)?))
         };
-        Ok(OnBox { frames, resolved: evidence.iter().map(resolve).collect::<Result<_, Failure>>()? })
+        let resolved = evidence.operators.iter().map(resolve).collect::<Result<_, Failure>>()?;
+        Ok(OnBox { frames, resolved, grid: evidence.grid.as_ref() })
     }
 
     fn operator(&self, number: usize) -> Result<&Resolved<'a>, Failure> {
         self.resolved.get(&number).ok_or(Failure::Because("an operator has no evidence".into()))
+    }
+
+    /// A ball around each formula on the cube.
+    fn sampled(&self, name: &str, terms: &[Term]) -> Result<Vec<Ball>, Failure> {
+        let Frame { cube, accuracy, .. } = &self.frames[0];
+        let balls = match self.grid {
+            Some(grid) => cube.program(terms).and_then(|program| program.interpolate(grid, cube.meter)),
+            None => terms.iter().map(|term| cube.ball(term, *accuracy)).collect(),
+        };
+        balls.map_err(self.frames[0].explain(name))
     }
 
     fn ball(&self, name: &str, field: &Field) -> Result<Ball, Failure> {
@@ -34,6 +47,7 @@ impl<'a> OnBox<'a> {
         match field {
             Field::Zero => formula(&Term::zero()),
             Field::Formula(term) => formula(term),
+            Field::Sampled(term) => Ok(self.sampled(name, &[self.frames[0].moved(term)])?.remove(0)),
             Field::Solution(number) => self.operator(*number)?.solution(),
             Field::Span(number, count, term) => {
                 self.operator(*number)?.span(*count)?.project(&formula(term)?, &self.frames[0])
@@ -69,6 +83,11 @@ impl Workbench for OnBox<'_> {
             _ => self.frames[0].distance(&self.ball(name, one)?, &self.ball(name, other)?)?,
         };
         Ok(on_cube * self.frames[0].root_volume)
+    }
+
+    fn energy_distance(&self, name: &str, term: &Term) -> Result<Interval, Failure> {
+        let balls = self.sampled(name, &self.frames[0].moved_with_gradient(term))?;
+        Ok(self.operator(0)?.energy_distance(&balls[0], &balls[1..])? * self.frames[0].root_volume)
     }
 
     fn eigenspaces(&self, count: usize) -> Result<Interval, Failure> {

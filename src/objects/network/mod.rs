@@ -19,7 +19,7 @@ use crate::formula::evaluate::NoEnvironment;
 use crate::formula::{Meter, Term, small_integer};
 use crate::kernel::object::{Checked, Object, Obligation, Parameter, Quantity, Reader};
 use crate::kernel::{Field, Kind, Rejection, StatementError, require};
-use crate::number::{Binary, Image, Integer, Interval, Unary};
+use crate::number::{Binary, Image, Integer, Interval, Rational, Unary};
 
 pub(super) const KIND: Kind = Kind {
     name: "network",
@@ -72,6 +72,32 @@ fn length(
     }
 }
 
+/// A layer whose weights and biases are arrays of floats, if its weights are.
+fn stored_layer(
+    reader: &Reader,
+    layer: usize,
+    has_biases: bool,
+    inputs: Option<usize>,
+    is_last: bool,
+) -> Result<Option<Layer>, StatementError> {
+    let Some(weights) = reader.floats("weights", &[layer])? else { return Ok(None) };
+    let refusal = |key, need: &str| {
+        StatementError::new(reader.place(key, &[layer]), format!("the `{key}` of layer {} need {need}", layer + 1))
+    };
+    let (outputs, inputs) = match *weights.shape() {
+        [rows, columns] if inputs.is_none_or(|inputs| inputs == columns) && (rows == 1 || !is_last) => (rows, columns),
+        _ => return Err(refusal("weights", "a column for each input and a row for each output, and the last has one")),
+    };
+    let biases = reader.floats("biases", &[layer])?;
+    if has_biases && biases.as_ref().is_none_or(|biases| biases.shape() != [outputs]) {
+        return Err(refusal("biases", "an array with an entry for each output"));
+    }
+    let exact = |value: &f64| Term::number(Rational::try_from(*value).expect("the entries are finite"));
+    let bias = |unit: usize| biases.as_ref().map(|biases| exact(&biases.values()[unit]));
+    let rows = weights.values().chunks(inputs).enumerate();
+    Ok(Some(rows.map(|(unit, row)| (row.iter().map(exact).collect(), bias(unit))).collect()))
+}
+
 impl Perceptron {
     fn read(reader: &mut Reader) -> Result<Perceptron, StatementError> {
         let (depth, has_biases) =
@@ -79,6 +105,11 @@ impl Perceptron {
         has_biases.then(|| length(reader, "biases", &[], Some(depth), "layer")).transpose()?;
         let (mut layers, mut inputs, none) = (Vec::new(), None, Locals::default());
         for layer in 0..depth {
+            if let Some(units) = stored_layer(reader, layer, has_biases, inputs, layer + 1 == depth)? {
+                inputs = Some(units.len());
+                layers.push(units);
+                continue;
+            }
             let outputs = length(reader, "weights", &[layer], (layer + 1 == depth).then_some(1), "output")?;
             has_biases.then(|| length(reader, "biases", &[layer], Some(outputs), "output")).transpose()?;
             let unit = |unit| {

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use dashu_base::Abs;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::piecewise::{Distances, Norms, Obstacle, PiecewiseLinear};
@@ -10,7 +11,7 @@ use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
 use crate::kernel::Rejection;
 use crate::kernel::object::{Facts, Findings};
-use crate::number::{Interval, Rational};
+use crate::number::{Binary, Interval, Rational};
 use crate::objects::fourier::{Memo, Parameters};
 
 const BITS: u32 = 256;
@@ -69,7 +70,8 @@ impl Section {
             let (sign_changes, sign_intervals) = (form.sign_changes(), form.sign_intervals());
             let length_of = |number| size_of::<Rational>() + crate::number::exact::bits(number) / 8;
             let bytes = form.knots().iter().map(|(x, y)| length_of(x) + length_of(y)).sum();
-            Ok(Measured { form, bytes, sign_changes, sign_intervals, l1: l1.map(|mean| length.times(&mean)), sup })
+            let l1 = l1.map(|mean| length.times(&mean));
+            Ok(Measured { form, bytes, length, sign_changes, sign_intervals, l1, sup })
         })
     }
 }
@@ -77,6 +79,7 @@ impl Section {
 pub struct Measured {
     form: Arc<PiecewiseLinear>,
     bytes: usize,
+    length: Value,
     sign_changes: usize,
     sign_intervals: usize,
     l1: Option<Value>,
@@ -88,12 +91,22 @@ impl Facts for Measured {
         self.bytes
     }
 
+    fn cost(&self, quantity: &str, _: &[Value]) -> u64 {
+        if quantity == "lipschitz" { 8 * self.bytes as u64 } else { 0 }
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         let count = |count: usize| Some(Value::Exact(count.into(), BITS));
         match (quantity, arguments) {
             ("pieces" | "core_pieces", _) => count(self.form.pieces()),
             ("sign_changes", _) => count(self.sign_changes),
             ("sign_intervals", _) => count(self.sign_intervals),
+            ("lipschitz", _) => {
+                let slope =
+                    |pair: &[(Rational, Rational)]| ((&pair[1].1 - &pair[0].1) / (&pair[1].0 - &pair[0].0)).abs();
+                let steepest = Value::Exact(self.form.knots().windows(2).map(slope).max()?, BITS);
+                steepest.combine(Binary::Div, &self.length).total()
+            }
             ("l1_error", _) => self.l1.clone(),
             ("sup_error", _) => self.sup.clone(),
             ("knot" | "value", [index]) => {

@@ -63,6 +63,7 @@ impl Object for Segment {
             by_knot("value", "the value of f there"),
             plain("sign_changes", "how often f passes between positive and negative values"),
             plain("sign_intervals", "the number of maximal intervals on which the truth of f >= 0 is constant"),
+            plain("lipschitz", "the largest size of the slope of f by arc length"),
             plain("l1_error", "the integral of |f - target| by arc length"),
             plain("sup_error", "the supremum of |f - target|"),
         ]

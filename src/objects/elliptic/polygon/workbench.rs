@@ -95,7 +95,7 @@ impl<'a> OnPolygon<'a> {
     fn field(&self, name: &str, field: &Field) -> Result<Piecewise, Failure> {
         match field {
             Field::Zero => self.formula(name, &Term::zero()),
-            Field::Formula(term) => self.formula(name, term),
+            Field::Formula(term) | Field::Sampled(term) => self.formula(name, term),
             Field::Solution(number) => self.problem(*number).map(|(inverse, f)| inverse.solution(&f)),
             Field::Span(..) | Field::SpanSolution(..) => Err(no_spans()),
         }
@@ -132,6 +132,10 @@ impl Workbench for OnPolygon<'_> {
         let (u, v) = (self.field(name, one)?, self.field(name, other)?);
         let patches = u.patches.iter().zip(&v.patches).map(|(u, v)| [0, 1, 2].map(|k| u[k] - v[k])).collect();
         Ok(self.norm(&Piecewise { patches, radius: (Interval::point(u.radius) + Interval::point(v.radius)).hi() }))
+    }
+
+    fn energy_distance(&self, _: &str, _: &Term) -> Result<Interval, Failure> {
+        Err(Failure::Refused("an energy error is enclosed on a box, and not on a polygon".into()))
     }
 
     fn eigenspaces(&self, _: usize) -> Result<Interval, Failure> {

@@ -9,9 +9,11 @@ use super::super::measure::{Field, Measure};
 use super::super::model::Model;
 use super::super::quantities::Subject;
 use super::bounds::{Aim, approx_heights, spectrum};
+use super::grid::grid;
 use super::level::Level;
 use super::polygon::mesh_evidence;
 use super::solver::Solver;
+use crate::formula::Term;
 use crate::number::Interval;
 use crate::prover::evidence::Request;
 
@@ -33,6 +35,9 @@ struct Needs {
 fn add_needs(measure: &Measure, all: &mut BTreeMap<usize, Needs>) {
     match measure {
         Measure::Eigenspaces(count) => (0..2).for_each(|number| all.entry(number).or_default().spans.extend([count])),
+        Measure::EnergyDistance(_) => {
+            add_needs(&Measure::Distance(Field::Solution(0), Field::Formula(Term::zero())), all)
+        }
         Measure::Distance(one, other) => {
             for field in [one, other] {
                 let (Field::Solution(number) | Field::Span(number, ..) | Field::SpanSolution(number, ..)) = field
@@ -49,6 +54,17 @@ fn add_needs(measure: &Measure, all: &mut BTreeMap<usize, Needs>) {
             }
         }
         _ => {}
+    }
+}
+
+/// The formulas on the cube that a measure interpolates.
+fn sampled(measure: &Measure, frame: &Frame) -> Vec<Term> {
+    match measure {
+        Measure::Distance(Field::Sampled(term), _) | Measure::Distance(_, Field::Sampled(term)) => {
+            vec![frame.moved(term)]
+        }
+        Measure::EnergyDistance(term) => frame.moved_with_gradient(term),
+        _ => Vec::new(),
     }
 }
 
@@ -121,6 +137,9 @@ pub fn claims<S: Subject>(
             for (&number, needs) in &needs {
                 evidence.operators.insert(number, resolution(&Frame::new(problems[number], setting)?, needs, level)?);
             }
+            let (frame, all) = (Frame::new(problems[0], setting)?, measures.iter().flat_map(|(_, each)| each));
+            let terms: Vec<Term> = all.flat_map(|(_, measure)| sampled(measure, &frame)).collect();
+            evidence.grid = grid(&frame, &terms, level)?;
         }
         Domain::Polygon(corners) => {
             let solved = needs.iter().filter(|(_, needs)| needs.solution || needs.norm);

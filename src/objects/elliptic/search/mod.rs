@@ -3,8 +3,10 @@
 mod basis;
 mod blocks;
 mod bounds;
+pub mod candidate;
 mod claims;
 mod galerkin;
+mod grid;
 mod homotopy;
 mod iteration;
 mod level;

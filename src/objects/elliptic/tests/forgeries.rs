@@ -2,7 +2,7 @@ use super::*;
 use crate::number::tests::Draw;
 
 /// Changes one number, trial function or list in the evidence.
-fn alter(evidence: &mut Json, draw: &mut Draw) {
+pub(super) fn alter(evidence: &mut Json, draw: &mut Draw) {
     match evidence {
         Json::Object(fields) if !fields.is_empty() => {
             let index = draw.below(fields.len());

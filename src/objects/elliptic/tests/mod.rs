@@ -1,4 +1,5 @@
 mod boxes;
+mod candidates;
 mod forgeries;
 mod intervals;
 mod polygons;

@@ -1,0 +1,102 @@
+//! Large arrays of a certificate lie beside it, in a safetensors file that is named by its SHA-256.
+//!
+//! In the certificate, such an array reads `f32[500,600] sha256:HASH/0`, with its name in the file at the end. The
+//! kernel only ever sees the statement with every array written out.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::kernel::{Field, Floats, Statement};
+use crate::weights::{self, Array, TensorFile, Values};
+
+/// Arrays with up to this many bytes in all stay in the certificate.
+const MOST_INLINE: usize = 1_000_000;
+/// What a replay will read from beside one certificate.
+const MOST_BYTES: u64 = 64 << 20;
+const MARK: &str = " sha256:";
+
+fn arrays(statement: &mut Statement) -> Vec<&mut String> {
+    fn within(field: &mut Field) -> Vec<&mut String> {
+        match field {
+            Field::Text(text) => Vec::from_iter(Floats::is_written(text).then_some(text)),
+            Field::List(fields) => fields.iter_mut().flat_map(within).collect(),
+        }
+    }
+    let own = statement.objects.values_mut().flat_map(|keys| keys.values_mut()).flat_map(within);
+    own.chain(statement.lemmas.iter_mut().flat_map(|lemma| arrays(&mut lemma.statement))).collect()
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn file_name(hash: &str) -> String {
+    format!("{hash}.safetensors")
+}
+
+/// Moves the arrays to a file beside the certificate, if they are large.
+pub(super) fn detach(statement: &mut Statement, certificate: &Path) -> Result<(), String> {
+    let (mut texts, mut file, mut size) = (arrays(statement), TensorFile::default(), 0);
+    for (number, text) in texts.iter().enumerate() {
+        let floats: Floats = text.parse()?;
+        let (doubles, is_single) = (Values::F64(floats.values().into()), floats.is_single());
+        size += doubles.len() * if is_single { 4 } else { 8 };
+        let values = if is_single { Values::F32(doubles.to_f32()) } else { doubles };
+        file.arrays.insert(number.to_string(), Array::real(floats.shape().into(), values));
+    }
+    if size > MOST_INLINE && size as u64 <= MOST_BYTES / 2 {
+        let hash = sha256(&weights::safetensors_bytes(&file)?);
+        weights::write_safetensors(&certificate.with_file_name(file_name(&hash)), &file).map_err(|e| e.to_string())?;
+        for (number, text) in texts.iter_mut().enumerate() {
+            **text = format!("{}{MARK}{hash}/{number}", heading(text));
+        }
+    }
+    Ok(())
+}
+
+/// The precision and the shape.
+fn heading(text: &str) -> &str {
+    text.split_inclusive(']').next().unwrap_or_default()
+}
+
+/// Writes out the arrays that lie beside the certificate.
+pub(super) fn attach(statement: &mut Statement, certificate: &Path) -> Result<(), String> {
+    let (mut files, mut allowance) = (HashMap::new(), MOST_BYTES);
+    for text in arrays(statement) {
+        let Some((stated, (hash, name))) = text.split_once(MARK).and_then(|(a, b)| Some((a, b.split_once('/')?)))
+        else {
+            continue;
+        };
+        let file = match files.entry(hash.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(open(certificate, hash, &mut allowance)?),
+        };
+        // Each array is taken once, so the statement is no larger than the files.
+        let array = file.take(Some(name)).map_err(|cause| format!("in {}: {cause}", file_name(hash)))?;
+        let written = Floats::new(array.shape, array.values.to_f64())?.to_string();
+        if heading(&written) != stated {
+            return Err(format!("an array is said to be {stated}, and is {} in its file", heading(&written)));
+        }
+        *text = written;
+    }
+    Ok(())
+}
+
+fn open(certificate: &Path, hash: &str, allowance: &mut u64) -> Result<TensorFile, String> {
+    if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err("an array's SHA-256 is not 64 hexadecimal digits".into());
+    }
+    let path = certificate.with_file_name(file_name(hash));
+    let refusal = |cause: String| format!("its arrays are in {}, and {cause}", path.display());
+    let found =
+        path.metadata().ok().filter(|found| found.is_file()).ok_or_else(|| refusal("that is missing".into()))?;
+    *allowance = allowance.checked_sub(found.len()).ok_or_else(|| refusal("that is too large".into()))?;
+    let bytes = std::fs::read(&path).map_err(|error| refusal(error.to_string()))?;
+    if sha256(&bytes) != hash {
+        return Err(refusal("that has another SHA-256".into()));
+    }
+    weights::from_safetensors_bytes(&bytes).map_err(refusal)
+}
