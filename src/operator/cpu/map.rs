@@ -80,30 +80,42 @@ impl<T: Real> WithSimd for Part<'_, T> {
         // An instruction's value where it can be read in place, and otherwise it is in its register.
         let mut in_place: Vec<Option<&[T]>> = vec![None; code.len()];
         let repeats: Vec<bool> = accesses.iter().map(repeats_each_block).collect();
+        let last = code.len() - 1;
+        let is_computed = matches!(code[last], Instruction::Unary(..) | Instruction::Binary(..));
+        let writes_directly = is_computed && reduction.is_none() && target.is_contiguous();
         for start in range.clone().step_by(BLOCK) {
             let (block, is_first) = (start..range.end.min(start + BLOCK), start == range.start);
             for (position, instruction) in code.iter().enumerate() {
                 let (earlier, own) = registers.split_at_mut(position * width);
-                let own = &mut own[..block.len()];
+                let register = &mut own[..block.len()];
                 let operand = |k: usize| in_place[k].unwrap_or(&earlier[k * width..][..block.len()]);
                 match *instruction {
                     Instruction::Constant(_) if !is_first => {}
-                    Instruction::Constant(value) => own.fill(T::of(value)),
-                    Instruction::Unary(function, x) => unary(function, own, operand(x)),
-                    Instruction::Binary(function, x, y) => binary(function, own, operand(x), operand(y)),
+                    Instruction::Constant(value) => register.fill(T::of(value)),
                     Instruction::Load(input) => match (inputs[input], &accesses[input]) {
                         (Some(source), Access { offset, axes, .. }) if matches!(axes[..], [Axis { stride: 1, .. }]) => {
                             in_place[position] = Some(&source[offset + start..][..block.len()]);
                         }
                         (Some(_), _) if repeats[input] && !is_first => {}
-                        (Some(source), access) => load(own, source, 0, access, block.clone()),
-                        (None, access) => load(own, output, skipped, access, block.clone()),
+                        (Some(source), access) => load(register, source, 0, access, block.clone()),
+                        (None, access) => load(register, output, skipped, access, block.clone()),
                     },
+                    computation => {
+                        let results = match writes_directly && position == last {
+                            true => &mut output[target.offset + start - skipped..][..block.len()],
+                            false => register,
+                        };
+                        match computation {
+                            Instruction::Unary(function, x) => unary(function, results, operand(x)),
+                            Instruction::Binary(function, x, y) => binary(function, results, operand(x), operand(y)),
+                            _ => unreachable!("loads and constants are handled above"),
+                        }
+                    }
                 }
             }
-            let last = code.len() - 1;
             let values = in_place[last].unwrap_or(&registers[last * width..][..block.len()]);
             match reduction {
+                None if writes_directly => {}
                 None => store(output, skipped, target, block, values),
                 Some(Reduction::Sum) => accumulate(output, target, block, values, |a, b| a + b),
                 Some(Reduction::Max) => accumulate(output, target, block, values, |a, b| if b > a { b } else { a }),
@@ -117,31 +129,48 @@ fn repeats_each_block(access: &Access) -> bool {
     access.axes[0].stride == 0 && BLOCK.is_multiple_of(access.count() / access.axes[0].size)
 }
 
-/// The stretches of `block` along the last axis: their places in the block, and where they start in the buffer.
-#[inline(always)]
-fn runs(access: &Access, block: Range<usize>) -> impl Iterator<Item = (Range<usize>, usize)> {
-    let (&inner, outer) = access.axes.split_last().expect("a merged access has an axis");
-    let next = outer.last().copied().unwrap_or(Axis { size: 1, stride: 0 });
-    let (mut done, mut column, mut row) = (0, block.start % inner.size, block.start / inner.size % next.size);
-    let mut row_start = access.position(block.start - column);
-    std::iter::from_fn(move || {
-        let length = (inner.size - column).min(block.len() - done);
-        let run = (length > 0).then(|| (done..done + length, row_start + column * inner.stride));
-        (done, column, row, row_start) = (done + length, 0, row + 1, row_start + next.stride);
-        if row == next.size && done < block.len() {
-            (row, row_start) = (0, access.position(block.start + done));
-        }
-        run
-    })
+/// The stretches of a block along the last axis: their places in the block, and where they start in the buffer.
+struct Runs<'a> {
+    access: &'a Access,
+    inner: Axis,
+    outer: Axis,
+    block: Range<usize>,
+    done: usize,
+    column: usize,
+    row: usize,
+    row_start: usize,
 }
 
-fn inner_stride(access: &Access) -> usize {
-    access.axes[access.axes.len() - 1].stride
+#[inline(always)]
+fn runs(access: &Access, block: Range<usize>) -> Runs<'_> {
+    let (&inner, rest) = access.axes.split_last().expect("a merged access has an axis");
+    let outer = rest.last().copied().unwrap_or(Axis { size: 1, stride: 0 });
+    let (column, row) = (block.start % inner.size, block.start / inner.size % outer.size);
+    Runs { access, inner, outer, done: 0, column, row, row_start: access.position(block.start - column), block }
+}
+
+impl Iterator for Runs<'_> {
+    type Item = (Range<usize>, usize);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let length = (self.inner.size - self.column).min(self.block.len() - self.done);
+        if length == 0 {
+            return None;
+        }
+        if self.row == self.outer.size {
+            (self.row, self.row_start) = (0, self.access.position(self.block.start + self.done));
+        }
+        let run = (self.done..self.done + length, self.row_start + self.column * self.inner.stride);
+        (self.done, self.column) = (self.done + length, 0);
+        (self.row, self.row_start) = (self.row + 1, self.row_start + self.outer.stride);
+        Some(run)
+    }
 }
 
 #[inline(always)]
 fn load<T: Real>(register: &mut [T], source: &[T], skipped: usize, access: &Access, block: Range<usize>) {
-    let stride = inner_stride(access);
+    let stride = access.inner_stride();
     for (run, position) in runs(access, block) {
         let (values, source) = (&mut register[run], &source[position - skipped..]);
         match stride {
@@ -154,7 +183,7 @@ fn load<T: Real>(register: &mut [T], source: &[T], skipped: usize, access: &Acce
 
 #[inline(always)]
 fn store<T: Real>(output: &mut [T], skipped: usize, access: &Access, block: Range<usize>, values: &[T]) {
-    let stride = inner_stride(access);
+    let stride = access.inner_stride();
     for (run, position) in runs(access, block) {
         let (values, output) = (&values[run], &mut output[position - skipped..]);
         match stride {
@@ -168,7 +197,7 @@ fn store<T: Real>(output: &mut [T], skipped: usize, access: &Access, block: Rang
 #[inline(always)]
 fn accumulate<T: Real>(output: &mut [T], access: &Access, block: Range<usize>, values: &[T], join: impl Fn(T, T) -> T) {
     for (run, position) in runs(access, block) {
-        if inner_stride(access) == 1 {
+        if access.inner_stride() == 1 {
             for (entry, &value) in output[position..].iter_mut().zip(&values[run]) {
                 *entry = join(*entry, value);
             }

@@ -41,6 +41,11 @@ impl Access {
         matches!(self.merged().axes[..], [Axis { stride: 1, .. }])
     }
 
+    /// The stride of the last axis that has several entries.
+    pub fn inner_stride(&self) -> usize {
+        self.axes.iter().rfind(|axis| axis.size > 1).map_or(1, |axis| axis.stride)
+    }
+
     /// Where the entry with this row-major index lies.
     pub fn position(&self, mut index: usize) -> usize {
         let mut position = self.offset;

@@ -55,7 +55,12 @@ impl Lowering {
             Op::Detach => first().clone(),
             Op::Permute(order) => first().permuted(order),
             Op::Slice(start) => first().block(start, shape),
-            Op::Broadcast => first().broadcast(shape),
+            // What is read many times is worth reading in order.
+            Op::Broadcast => {
+                let is_in_order =
+                    |access: &Access| access.count() == access.merged().axes[0].size || access.inner_stride() <= 1;
+                self.operand(&args[0], is_in_order).broadcast(shape)
+            }
             Op::Reshape => {
                 first().reshaped(shape).unwrap_or_else(|| Access::contiguous(self.copy(&args[0]).buffer, 0, shape))
             }
