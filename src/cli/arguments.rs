@@ -4,13 +4,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
+use super::init::Starter;
+use super::results::Guard;
 use crate::operator::device::DeviceChoice;
-use crate::report::Target;
+use crate::report::{Format, Target};
+use crate::run::Shard;
 
-const EXIT_STATUS: &str = "Exit status: 0 all as expected; 1 an unexpected verdict; 2 bad input; 3 an unexpected \
-                           `undecided`; 4 an invalid certificate or an internal fault.";
+const EXIT_STATUS: &str = "Exit status: 0 all as expected; 1 an unexpected verdict or a regression; 2 bad input; \
+                           3 an unexpected `undecided`; 4 an invalid certificate or an internal fault.";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXIT_STATUS)]
@@ -41,7 +44,29 @@ pub(super) enum Command {
         /// Keep certificates in this folder, and reuse those that still replay
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+        #[command(flatten)]
+        guard: Guard,
+        /// Decide only part I of N; `merge` joins the parts' JSON output
+        #[arg(long, value_name = "I/N", conflicts_with = "baseline")]
+        shard: Option<Shard>,
+        /// Append each result to this journal, and skip those that it has already
+        #[arg(long, value_name = "FILE")]
+        resume: Option<PathBuf>,
     },
+    /// Join the results of all the shards of a run
+    Merge {
+        /// The shards' JSON output, or folders to search for .json files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        guard: Guard,
+    },
+    /// Write a starter project, the bundled libraries, or scripts for shards
+    Init(Starter),
+    /// Print the JSON Schema of specs, for editors
+    Schema,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// Decide one claim, such as: prove 'x*(1 - x) <= 1/4' --for 'x in [0, 1]'
     Prove(OneLiner),
     /// Replay certificates, with no search and no spec
@@ -49,6 +74,9 @@ pub(super) enum Command {
         /// Certificate files, or folders to search for .json files
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Also require that they are for exactly the checks of this spec or folder; may be repeated
+        #[arg(long, value_name = "PATH")]
+        spec: Vec<PathBuf>,
     },
     /// Print the exact value of a constant formula, or an interval that contains it
     Eval {
@@ -151,12 +179,6 @@ pub(super) struct OneLiner {
     /// Write the certificate to claim.json in this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -1,20 +1,22 @@
 //! The command line. Results go to standard output, and errors and progress to standard error.
 
 mod arguments;
+mod init;
+mod results;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::report::{diagnostic, document, plain};
-use crate::run::{Checker, Failure, Report, Status};
+use crate::report::{Format, diagnostic, document, plain};
+use crate::run::{Checker, Failure, Report, Status, schema};
 use crate::spec::{Claim, InputError};
-use arguments::{Arguments, Command, Format, OneLiner};
+use arguments::{Arguments, Command, OneLiner};
 
 /// What a command has to say.
 struct Output {
@@ -34,24 +36,43 @@ pub fn main() -> ExitCode {
         shown.set_message(plain(progress.current));
     });
     let checker = jobs.into_iter().fold(timeout.into_iter().fold(checker, Checker::timeout), Checker::jobs);
-    let output = execute(command, checker, format);
+    let output = execute(command, checker, format, &bar);
     bar.finish_and_clear();
     ExitCode::from(print(output).exit_code())
 }
 
-fn execute(command: Command, checker: Checker, format: Format) -> Output {
+fn execute(command: Command, checker: Checker, format: Format, bar: &ProgressBar) -> Output {
+    let has_verdicts =
+        matches!(command, Command::Check { .. } | Command::Merge { .. } | Command::Prove(_) | Command::Verify { .. });
+    if !has_verdicts && !matches!(format, Format::Text | Format::Json) {
+        return refused("this `--format` is only for `check`, `prove`, `verify` and `merge`");
+    }
     match command {
-        Command::Check { paths, only, out } => {
+        Command::Check { paths, only, out, guard, shard, resume } => {
             let checker = out.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::out);
-            reported(checker.check(paths), format)
+            let checker = resume.into_iter().fold(shard.into_iter().fold(checker, Checker::shard), Checker::resume);
+            results::stream(format, shard, &guard, bar, |sink| {
+                checker.check_into(&paths, guard.baseline.as_deref(), sink)
+            })
+        }
+        Command::Merge { paths, guard } => {
+            results::stream(format, None, &guard, bar, |sink| Checker::merge_into(&paths, sink))
+        }
+        Command::Init(starter) => listed(starter.write(&checker), format),
+        Command::Schema => printed(schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "lemmacheck", &mut script);
+            printed(String::from_utf8_lossy(&script).into())
         }
         Command::Prove(OneLiner { claim, vars, assume, lets, find, log, out }) => {
             let claim = vars.into_iter().fold(Claim::new(claim), Claim::for_all);
             let claim = lets.into_iter().fold(assume.into_iter().fold(claim, Claim::assume), Claim::define);
             let claim = log.into_iter().fold(find.into_iter().fold(claim, Claim::find), Claim::log_base);
-            reported(out.into_iter().fold(checker, Checker::out).prove(&claim), format)
+            reported(out.into_iter().fold(checker, Checker::out).prove(&claim), format, bar)
         }
-        Command::Verify { paths } => reported(checker.verify(paths), format),
+        Command::Verify { paths, spec } if spec.is_empty() => reported(checker.verify(paths), format, bar),
+        Command::Verify { paths, spec } => reported(checker.verify_against(paths, spec), format, bar),
         Command::Eval { spec, formula, digits } => {
             let evaluations = checker.eval(spec, &formula, digits.into());
             let status = evaluations.iter().flatten().map(|evaluation| evaluation.status).max();
@@ -102,13 +123,19 @@ fn separated<T>(outcomes: Vec<Result<T, Failure>>) -> (Vec<T>, Vec<Failure>) {
     (items, failures)
 }
 
-fn reported(report: Report, format: Format) -> Output {
-    let text = match format {
-        Format::Json => report.to_json(),
-        Format::Text if report.results.is_empty() => String::new(),
-        Format::Text => report.to_string(),
-    };
-    Output { text, status: report.status(), failures: report.failures }
+fn reported(report: Report, format: Format, bar: &ProgressBar) -> Output {
+    results::stream(format, None, &Default::default(), bar, |sink| {
+        report.send(sink);
+        Ok(report.failures)
+    })
+}
+
+fn printed(text: String) -> Output {
+    Output { text, failures: Vec::new(), status: Status::AsExpected }
+}
+
+fn refused(message: &str) -> Output {
+    Output { text: String::new(), failures: vec![InputError::new(message).into()], status: Status::BadInput }
 }
 
 fn listed<T: Display + Serialize>(outcome: Result<Vec<T>, Failure>, format: Format) -> Output {
@@ -119,20 +146,24 @@ fn listed<T: Display + Serialize>(outcome: Result<Vec<T>, Failure>, format: Form
 fn with_failures<T: Display + Serialize>(items: Vec<T>, failures: Vec<Failure>, format: Format) -> Output {
     let text = match format {
         Format::Json => document(&items, &failures),
-        Format::Text => items.iter().map(T::to_string).collect(),
+        _ => items.iter().map(T::to_string).collect(),
     };
     Output { text, status: failures.iter().map(Failure::status).max().unwrap_or(Status::AsExpected), failures }
 }
 
-/// Gives the final status. A reader that closes the pipe early has not changed it.
-fn print(Output { text, mut failures, mut status }: Output) -> Status {
-    let mut stdout = std::io::stdout().lock();
-    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
-        && error.kind() != ErrorKind::BrokenPipe
-    {
-        failures.push(InputError::new(format!("cannot write the output: {error}")).into());
-        status = status.max(Status::BadInput);
+/// Records an error in writing. A reader that closes the pipe early has not changed the status.
+fn unwritten(written: std::io::Result<()>, output: &mut Output) {
+    if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        output.failures.push(InputError::new(format!("cannot write the output: {error}")).into());
+        output.status = output.status.max(Status::BadInput);
     }
+}
+
+/// Gives the final status.
+fn print(mut output: Output) -> Status {
+    let mut stdout = std::io::stdout().lock();
+    unwritten(stdout.write_all(output.text.as_bytes()).and_then(|()| stdout.flush()), &mut output);
+    let Output { failures, status, .. } = output;
     let mut stderr = std::io::stderr().lock();
     let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     // If this fails, there is nowhere left to say so.

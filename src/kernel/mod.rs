@@ -5,21 +5,25 @@
 
 pub(crate) mod boxes;
 mod certificate;
+mod family;
 mod floats;
 mod goal;
 pub(crate) mod object;
 mod problem;
 mod proof;
 pub(crate) mod rules;
+mod shared;
 mod statement;
 mod verdict;
 
 pub use certificate::{Certificate, Source};
+pub(crate) use family::Family;
 pub(crate) use floats::Floats;
 pub(crate) use goal::{Goal, Inequality, Limitation};
 pub(crate) use object::Kind;
 pub(crate) use problem::{Claim, Problem};
 pub use proof::*;
+pub(crate) use shared::{Recent, SharedObjects};
 pub use statement::*;
 pub(crate) use verdict::check;
 pub use verdict::{Verdict, VerdictKind};

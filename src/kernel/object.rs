@@ -71,6 +71,7 @@ pub trait Object: Any + Send + Sync {
     ) -> Result<Checked, Rejection>;
 }
 
+#[derive(Clone)]
 pub struct Checked {
     /// True once the obligations are proved.
     pub facts: Arc<dyn Facts>,
@@ -81,6 +82,7 @@ pub struct Checked {
 
 /// The claim is defined and true wherever the hypotheses are and the parameters lie in their ranges. It is proved
 /// in the certificate, so its variables must have stable names.
+#[derive(Clone)]
 pub struct Obligation {
     pub hypotheses: Vec<Term>,
     pub claim: Term,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::object::{Instance, Kind, Reader, is_coordinate, located};
-use super::{Field, LogBase, ObjectText, Place, Statement, StatementError};
+use super::{Field, LogBase, ObjectText, Place, SharedObjects, Statement, StatementError};
 use crate::formula::elaborate::{Domain, Locals, Scope};
 use crate::formula::evaluate::{NoEnvironment, truth_of};
 use crate::formula::syntax::{self, Binding, FormulaError, Node, RangeSyntax};
@@ -40,6 +40,8 @@ pub struct Problem {
     sought: Option<Sought>,
     lemmas: Vec<(String, Claim)>,
     objects: BTreeMap<String, Arc<Instance>>,
+    /// What is known from other statements with the same objects.
+    pub(super) shared: Option<Arc<SharedObjects>>,
     scope: Mutex<Scope>,
 }
 
@@ -67,9 +69,7 @@ impl Problem {
             // Quantities are identified by the name of their object.
             for (name, instance) in parsed.objects {
                 let known = problem.objects.entry(name.clone()).or_insert_with(|| instance.clone());
-                if (&known.text, &known.formulas, &known.parameters)
-                    != (&instance.text, &instance.formulas, &instance.parameters)
-                {
+                if !known.is_defined_as(&instance) {
                     return refuse(format!("the object `{name}` is not the same in the lemma `{}`", lemma.name));
                 }
             }
@@ -158,6 +158,7 @@ impl Problem {
             sought,
             lemmas: Vec::new(),
             objects,
+            shared: None,
             scope: Mutex::new(scope),
         })
     }
@@ -180,6 +181,12 @@ impl Problem {
 
     pub fn objects(&self) -> &BTreeMap<String, Arc<Instance>> {
         &self.objects
+    }
+
+    /// Draws on what has been checked of these objects, if they are its own, and says whether they are.
+    pub fn share(&mut self, shared: &Arc<SharedObjects>) -> bool {
+        self.shared = shared.are(&self.objects).then(|| shared.clone());
+        self.shared.is_some()
     }
 
     /// A further number or condition, read with the statement's names.

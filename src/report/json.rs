@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::run::{Failure, Report};
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Document<'a, T> {
@@ -14,13 +14,13 @@ struct Document<'a, T> {
 }
 
 #[derive(Default, Serialize)]
-struct Error<'a> {
-    kind: &'static str,
-    message: String,
-    file: Option<String>,
-    line: Option<usize>,
+pub(super) struct Error<'a> {
+    pub kind: &'static str,
+    pub message: String,
+    pub file: Option<String>,
+    pub line: Option<usize>,
     column: Option<usize>,
-    help: Option<&'a str>,
+    pub help: Option<&'a str>,
 }
 
 impl<'a> From<&'a Failure> for Error<'a> {

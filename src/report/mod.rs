@@ -5,8 +5,10 @@ mod export;
 mod inspection;
 mod json;
 mod learning;
+mod stream;
 mod summary;
 mod sweep;
+mod tally;
 mod trace;
 
 use std::fmt::{self, Formatter};
@@ -14,6 +16,7 @@ use std::fmt::{self, Formatter};
 pub(crate) use diagnostic::diagnostic;
 pub use export::{Export, Target};
 pub(crate) use json::document;
+pub(crate) use stream::{Ending, Format, Printer, changes_as_text};
 
 /// Users' text with nothing that a terminal would act on, and on one line.
 pub(crate) fn plain(text: &str) -> String {

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::sweep::Digest;
+use super::tally::Tally;
 use super::{aligned, assignments, counted, heading, inspection, line, sweep, trace};
-use crate::run::{Bracket, CheckResult, Report, Sides, Undecided};
-use crate::spec::Verdict;
+use crate::run::{Bracket, CheckResult, Failure, Report, Sides, Status, Undecided};
 
 /// Details start under the verdict.
 const INDENT: usize = 7;
@@ -12,16 +13,42 @@ const INDENT: usize = 7;
 /// The results, and a count of the failures. The alternate form, `{:#}`, lists the failures too.
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        Summary { results: &self.results, digests: &[], failures: &self.failures }.fmt(f)
+    }
+}
+
+pub(super) struct Summary<'a> {
+    /// A check that has a digest has only its first cell here.
+    pub results: &'a [CheckResult],
+    pub digests: &'a [Digest],
+    pub failures: &'a [Failure],
+}
+
+impl Summary<'_> {
+    fn digest(&self, cells: &[CheckResult]) -> Option<&Digest> {
+        self.digests.iter().find(|digest| digest.is_of(&cells[0]))
+    }
+
+    fn tally(&self, cells: &[CheckResult]) -> Tally {
+        self.digest(cells).map_or_else(|| Tally::of(cells), |digest| digest.tally)
+    }
+}
+
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let mut all = Tally::default();
         for file in self.results.chunk_by(|a, b| a.file == b.file) {
             if !file[0].file.is_empty() {
                 line(f, 0, &heading(&file[0].file, file[0].title.as_ref()))?;
             }
             // Each replayed certificate is shown with its own statement.
             let checks: Vec<_> = file.chunk_by(|a, b| a.check == b.check && a.statement.is_none()).collect();
-            let headlines: Vec<_> = checks.iter().map(|cells| headline(cells)).collect();
+            let headlines: Vec<_> = checks.iter().map(|cells| headline(cells, &self.tally(cells))).collect();
             for (cells, headline) in checks.iter().zip(aligned(&headlines)) {
                 line(f, 2, &headline)?;
+                all.absorb(&self.tally(cells));
                 let lines = match cells {
+                    _ if let Some(digest) = self.digest(cells) => digest.details(),
                     [only] if only.cell.is_empty() || only.statement.is_some() => details(only),
                     _ => sweep::details(cells),
                 };
@@ -32,38 +59,32 @@ impl Display for Report {
         if f.alternate() {
             self.failures.iter().try_for_each(|failure| line(f, 0, &format!("error: {failure}")))?;
         }
-        line(f, 0, &totals(self))
+        line(f, 0, &totals(self, &all))
     }
 }
 
-fn headline(cells: &[CheckResult]) -> Vec<String> {
+fn headline(cells: &[CheckResult], tally: &Tally) -> Vec<String> {
     let first = &cells[0];
-    let unexpected = || cells.iter().filter(|cell| !cell.as_expected);
-    let mark = match unexpected().map(|cell| cell.verdict != Verdict::Undecided).max() {
-        None => "✓",
-        Some(false) => "?",
-        Some(true) => "✗",
+    let mark = match tally.worst {
+        None | Some(Status::AsExpected) => "✓",
+        Some(Status::Undecided) => "?",
+        Some(_) => "✗",
     };
-    let uniform = cells.iter().all(|cell| cell.verdict == first.verdict);
     let mut remarks = Vec::new();
-    if cells.len() > 1 {
-        remarks.push(format!(
-            "{} cells{}",
-            cells.len(),
-            if uniform { String::new() } else { format!(": {}", tally(cells)) }
-        ));
-        remarks.extend(unexpected().next().map(|_| format!("{} not as expected", unexpected().count())));
-    } else {
-        remarks.extend(unexpected().map(expectation));
+    if tally.total() > 1 {
+        let counts = if tally.is_uniform() { String::new() } else { format!(": {tally}") };
+        remarks.push(format!("{} cells{counts}", tally.total()));
+        remarks.extend((tally.unexpected > 0).then(|| format!("{} not as expected", tally.unexpected)));
+    } else if !first.as_expected {
+        remarks.push(expectation(first));
     }
-    if cells.iter().all(|cell| cell.method == first.method) {
+    if cells.len() == tally.total() && cells.iter().all(|cell| cell.method == first.method) {
         remarks.extend(first.method.iter().map(|method| format!("by {method}")));
     }
-    let seconds: f64 = cells.iter().map(|cell| cell.seconds).sum();
-    if seconds >= 1.0 {
-        remarks.push(format!("{seconds:.1} s"));
+    if tally.seconds >= 1.0 {
+        remarks.push(format!("{:.1} s", tally.seconds));
     }
-    let verdict = if uniform { first.verdict.name() } else { "mixed" };
+    let verdict = if tally.is_uniform() { first.verdict.name() } else { "mixed" };
     let name = if first.file.is_empty() { String::new() } else { first.check.clone() };
     vec![mark.into(), verdict.into(), name, first.reference.clone().unwrap_or_default(), remarks.join("; ")]
 }
@@ -106,21 +127,14 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     lines
 }
 
-/// `3 proved, 1 refuted`.
-fn tally(results: &[CheckResult]) -> String {
-    let counts =
-        Verdict::ALL.map(|verdict| (results.iter().filter(|result| result.verdict == verdict).count(), verdict));
-    let present = counts.iter().filter(|(count, _)| *count > 0);
-    present.map(|(count, verdict)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
-}
-
-fn totals(Report { results, failures }: &Report) -> String {
+fn totals(Summary { results, failures, .. }: &Summary, tally: &Tally) -> String {
     let mut sentences = Vec::new();
     if results.iter().any(|result| result.statement.is_some()) {
-        sentences.push(format!("{} replayed: {}.", counted(results.len(), "certificate"), tally(results)));
+        sentences.push(format!("{} replayed: {tally}.", counted(results.len(), "certificate")));
+        sentences.extend((tally.unexpected > 0).then(|| format!("{} not as expected.", tally.unexpected)));
     } else if !results.is_empty() {
-        sentences.push(format!("{}: {}.", counted(results.len(), "verdict"), tally(results)));
-        match results.iter().filter(|result| !result.as_expected).count() {
+        sentences.push(format!("{}: {tally}.", counted(tally.total(), "verdict")));
+        match tally.unexpected {
             0 if failures.is_empty() => sentences.push("All as expected.".into()),
             0 => {}
             count => sentences.push(format!("{count} not as expected.")),

@@ -1,7 +1,8 @@
 //! The cells of a sweep as a compact table.
 
+use super::tally::Tally;
 use super::{aligned, assignments, summary};
-use crate::run::CheckResult;
+use crate::run::{CheckResult, Heading, Row};
 
 const MAX_COLUMNS: usize = 10;
 const MAX_ROWS: usize = 30;
@@ -23,6 +24,55 @@ pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
         let hidden = lines.drain(MAX_ROWS..).count();
         lines.push(format!("... and {hidden} more rows; `--format json` lists every cell"));
     }
+    lines.extend(examples(cells));
+    lines
+}
+
+/// What text output keeps of a large sweep.
+pub(super) struct Digest {
+    pub tally: Tally,
+    /// Whether each cell has values of its own to list. If not, a cell is listed only where the outcome changes.
+    has_values: bool,
+    listed: Vec<CheckResult>,
+    is_cut_short: bool,
+    /// The first unexpected cells, and the first with a warning.
+    notable: Vec<CheckResult>,
+}
+
+impl Digest {
+    pub fn new(heading: &Heading) -> Digest {
+        let has_values = !heading.shown.is_empty() || heading.goal.is_some();
+        Digest { tally: Tally::default(), has_values, listed: Vec::new(), is_cut_short: false, notable: Vec::new() }
+    }
+
+    pub fn add(&mut self, row: &Row) {
+        let is_warned = |result: &CheckResult| !result.warnings.is_empty();
+        if (!row.as_expected && self.tally.unexpected < MAX_EXAMPLES)
+            || (row.written().is_some_and(is_warned) && !self.notable.iter().any(is_warned))
+        {
+            self.notable.push(row.result().into_owned());
+        }
+        self.tally.add(row.verdict, row.as_expected, row.written().map_or(0.0, |result| result.seconds));
+        let outcome = Some((row.verdict, row.as_expected));
+        if self.has_values || self.listed.last().map(|last| (last.verdict, last.as_expected)) != outcome {
+            self.is_cut_short = self.listed.len() == MAX_ROWS;
+            self.listed.extend((!self.is_cut_short).then(|| row.result().into_owned()));
+        }
+    }
+
+    pub fn is_of(&self, result: &CheckResult) -> bool {
+        self.listed.first().is_some_and(|first| (&first.file, &first.check) == (&result.file, &result.check))
+    }
+
+    pub fn details(&self) -> Vec<String> {
+        let start = |cell: &CheckResult| vec![format!("from {}", assignments(&cell.cell)), label(cell)];
+        let rows = if self.has_values { values(&self.listed) } else { self.listed.iter().map(start).collect() };
+        let more = self.is_cut_short.then(|| "... and more; `--format csv` lists every cell".into());
+        aligned(&rows).into_iter().chain(more).chain(described(self.notable.iter(), true)).collect()
+    }
+}
+
+fn examples(cells: &[CheckResult]) -> Vec<String> {
     let unexpected = cells.iter().filter(|cell| !cell.as_expected).take(MAX_EXAMPLES);
     let mut examples: Vec<_> = unexpected.collect();
     if examples.is_empty() {
@@ -33,9 +83,14 @@ pub(super) fn details(cells: &[CheckResult]) -> Vec<String> {
     {
         examples.push(warned);
     }
-    for cell in examples {
+    described(examples.into_iter(), cells.len() > 1)
+}
+
+fn described<'a>(cells: impl Iterator<Item = &'a CheckResult>, with_names: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for cell in cells {
         let remark = if cell.as_expected { String::new() } else { format!(", {}", summary::expectation(cell)) };
-        lines.extend((cells.len() > 1).then(|| format!("{}: {}{remark}", assignments(&cell.cell), cell.verdict)));
+        lines.extend(with_names.then(|| format!("{}: {}{remark}", assignments(&cell.cell), cell.verdict)));
         lines.extend(summary::details(cell).iter().map(|detail| format!("  {detail}")));
     }
     lines

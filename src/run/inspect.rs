@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::outcome::as_map;
+use super::encoding::as_map;
 use super::{Checker, Failure, Status, judge, schedule};
 use crate::formula::syntax::{parse_binding, parse_definition, parse_formula};
 use crate::kernel::object::{Parameter, Quantity};
@@ -59,13 +59,14 @@ pub struct ExplainedCheck {
 
 pub(super) fn eval(checker: &Checker, spec: &Spec, formula: &str, digits: usize) -> Result<Vec<Evaluation>, Failure> {
     let (grid, formula) = (spec.grid(None)?, Text::standalone("formula", formula));
+    let sharing = Default::default();
     let evaluations = schedule::in_parallel(
         checker,
         grid.cell_count(),
         |_| formula.value.clone(),
         |number| {
             let cell = grid.cell(number);
-            let mut values = judge::evaluate(spec, None, &cell, std::slice::from_ref(&formula), digits)?;
+            let mut values = judge::evaluate(spec, None, &cell, std::slice::from_ref(&formula), digits, &sharing)?;
             let (value, status) = described(values.remove(0), digits);
             Ok(Evaluation { cell: cell.values(), value, status })
         },
@@ -121,17 +122,13 @@ fn explain_check(spec: &Spec, check: &Check) -> Result<ExplainedCheck, InputErro
     let grid = spec.grid(Some(check))?;
     let located = spec.statement(check, &grid.cell(0))?;
     judge::parse(&located)?;
-    let mut statement = Statement { cell: Default::default(), ..located.statement };
-    statement.lets.iter_mut().for_each(|text| respell(text, parse_definition));
-    statement.vars.iter_mut().for_each(|text| respell(text, parse_binding));
-    statement.assume.iter_mut().chain([&mut statement.claim]).for_each(|text| respell(text, parse_formula));
     Ok(ExplainedCheck {
         name: check.name.clone(),
         reference: check.reference.clone(),
         note: check.note.clone(),
         sweep: spec.sweep_texts(Some(check)).map(|text| text.value.clone()).collect(),
         cells: grid.cell_count(),
-        statement,
+        statement: canonical(located.statement),
         expect: match &check.expect {
             Expectation::OneOf(verdicts) => {
                 verdicts.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or ")
@@ -141,7 +138,16 @@ fn explain_check(spec: &Spec, check: &Check) -> Result<ExplainedCheck, InputErro
     })
 }
 
-fn respell<T: ToString, E>(text: &mut String, parse: fn(&str) -> Result<T, E>) {
+/// The statement without its cell, with its formulas in their canonical spelling.
+pub(super) fn canonical(mut statement: Statement) -> Statement {
+    statement.cell.clear();
+    statement.lets.iter_mut().for_each(|text| respell(text, parse_definition));
+    statement.vars.iter_mut().for_each(|text| respell(text, parse_binding));
+    statement.assume.iter_mut().chain([&mut statement.claim]).for_each(|text| respell(text, parse_formula));
+    statement
+}
+
+pub(super) fn respell<T: ToString, E>(text: &mut String, parse: fn(&str) -> Result<T, E>) {
     if let Ok(parsed) = parse(text) {
         *text = parsed.to_string();
     }

@@ -7,6 +7,7 @@ use dashu_base::Abs;
 use super::learning;
 use super::protocols::{self, Sampler};
 use super::store::Slot;
+use super::sweep::{SharedSearch, Sharing};
 use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided, attachments, verify};
 use crate::formula::Term;
 use crate::formula::syntax::{exact_decimal, parse_find};
@@ -17,12 +18,14 @@ use crate::prover::{self, AtWitness, BadInput, Evaluation, FailingComparison, Op
 use crate::spec::{Cell, Check, Expectation, InputError, Located, Spec, Text, Verdict};
 
 const SEED: u64 = 1;
+pub(super) const SHOWN_DIGITS: usize = 4;
 
 pub(super) struct Job<'a> {
     pub checker: &'a Checker,
     pub spec: &'a Spec,
     pub check: &'a Check,
     pub cell: Cell,
+    pub sharing: &'a Sharing,
 }
 
 /// What is in a check's slot before the search.
@@ -40,16 +43,9 @@ impl Job<'_> {
         let Job { spec, check, .. } = *self;
         let mut located = spec.statement(check, &self.cell)?;
         let measured = learning::measure(spec, &mut located.statement)?;
-        let problem = parse(&located)?;
-        let mut result = CheckResult {
-            title: spec.title.clone(),
-            expected: self.expected()?,
-            shown: self.shown()?,
-            reference: check.reference.clone(),
-            note: check.note.clone(),
-            tags: check.tags.clone(),
-            ..CheckResult::new(spec.path.display().to_string(), check.name.clone(), self.cell.values())
-        };
+        let mut problem = parse(&located)?;
+        let evidence = self.sharing.join(&mut problem);
+        let mut result = CheckResult { expected: self.expected()?, shown: self.shown()?, ..self.labelled() };
         let slot = self.checker.out.as_ref().map(|folder| Slot::new(folder, &spec.path, &check.name, &result.cell));
         match slot.as_ref().map_or(Earlier::Stale, |slot| earlier(slot, &problem, deadline)) {
             Earlier::Valid(valid) if self.is_sharp_enough(&valid.1) => {
@@ -59,11 +55,11 @@ impl Job<'_> {
                 self.keep(slot.as_ref(), certificate, true, &mut result)?;
             }
             _ if !measured.is_empty() => {
-                self.search(&located, &problem, deadline, &mut result)?;
+                self.search(&located, &problem, &evidence, deadline, &mut result)?;
                 learning::demote(&mut result, &measured);
                 slot.as_ref().map_or(Ok(()), Slot::remove)?;
             }
-            earlier => match (self.search(&located, &problem, deadline, &mut result)?, &slot, earlier) {
+            earlier => match (self.search(&located, &problem, &evidence, deadline, &mut result)?, &slot, earlier) {
                 (Some(certificate), ..) => self.keep(slot.as_ref(), certificate, false, &mut result)?,
                 (None, Some(slot), Earlier::Stale) => slot.remove()?,
                 (None, ..) => {}
@@ -74,27 +70,47 @@ impl Job<'_> {
         Ok(result)
     }
 
+    /// An undecided result with the check's labels.
+    pub fn labelled(&self) -> CheckResult {
+        let Job { spec, check, .. } = *self;
+        CheckResult {
+            title: spec.title.clone(),
+            reference: check.reference.clone(),
+            note: check.note.clone(),
+            tags: check.tags.clone(),
+            ..CheckResult::new(spec.path.display().to_string(), check.name.clone(), self.cell.values())
+        }
+    }
+
     /// What a search shows and the kernel accepts, if anything.
     pub fn thesis(&self, located: &Located, problem: &Problem) -> Result<Option<kernel::Thesis>, Failure> {
         let mut unused = CheckResult::new(String::new(), String::new(), Vec::new());
-        let certificate = self.search(located, problem, self.checker.deadline(), &mut unused)?;
+        let certificate =
+            self.search(located, problem, &SharedSearch::default(), self.checker.deadline(), &mut unused)?;
         Ok(certificate.map(|certificate| certificate.argument.shows))
     }
 
     fn shown(&self) -> Result<Vec<(String, String)>, InputError> {
-        const DIGITS: usize = 4;
-        let values = evaluate(self.spec, Some(self.check), &self.cell, &self.check.show, DIGITS)?;
-        let texts = values.into_iter().map(|value| super::inspect::described(value, DIGITS).0);
+        let values = evaluate(self.spec, Some(self.check), &self.cell, &self.check.show, SHOWN_DIGITS, self.sharing)?;
+        let texts = values.into_iter().map(|value| super::inspect::described(value, SHOWN_DIGITS).0);
         Ok(self.check.show.iter().map(|formula| formula.value.clone()).zip(texts).collect())
     }
 
-    fn expected(&self) -> Result<Vec<Verdict>, InputError> {
+    pub fn expected(&self) -> Result<Vec<Verdict>, InputError> {
         match &self.check.expect {
             Expectation::OneOf(verdicts) => Ok(verdicts.clone()),
             Expectation::ProvedIff(condition) => {
-                match evaluate(self.spec, Some(self.check), &self.cell, std::slice::from_ref(condition), 1)?.remove(0) {
-                    Evaluation::Truth(true) => Ok(vec![Verdict::Proved]),
-                    Evaluation::Truth(false) => Ok(vec![Verdict::Refuted, Verdict::Undefined]),
+                match evaluate(
+                    self.spec,
+                    Some(self.check),
+                    &self.cell,
+                    std::slice::from_ref(condition),
+                    1,
+                    self.sharing,
+                )?
+                .remove(0)
+                {
+                    Evaluation::Truth(truth) => Ok(self.check.expect.verdicts(truth).into()),
                     Evaluation::Number(_) => {
                         Err(condition.error("`proved iff` needs a condition, and this is a number"))
                     }
@@ -128,10 +144,11 @@ impl Job<'_> {
         &self,
         located: &Located,
         problem: &Problem,
+        evidence: &SharedSearch,
         deadline: Option<Instant>,
         result: &mut CheckResult,
     ) -> Result<Option<Certificate>, Failure> {
-        let sampler = Sampler::new(self.check.samples, SEED, self.check.budget, deadline);
+        let sampler = Sampler::new(evidence.clone(), self.check.samples, SEED, self.check.budget, deadline);
         let outcome = prover::decide(problem, &self.options(deadline), &sampler).map_err(|error| match error {
             BadInput::Statement(error) => located.locate(error),
             BadInput::Invariant(index, error) => self.check.invariants[index].formula_error(error),
@@ -277,15 +294,17 @@ pub(super) fn evaluate(
     cell: &Cell,
     formulas: &[Text],
     digits: usize,
+    sharing: &Sharing,
 ) -> Result<Vec<Evaluation>, InputError> {
     if formulas.is_empty() {
         return Ok(Vec::new());
     }
     let mut context = spec.context(formulas, check, cell);
     learning::measure(spec, &mut context.statement)?;
-    let problem = parse(&context)?;
+    let mut problem = parse(&context)?;
+    let evidence = sharing.join(&mut problem);
     let value = |formula: &Text| {
-        prover::evaluate(&problem, &formula.value, digits, &Search).map_err(|error| match error {
+        prover::evaluate(&problem, &formula.value, digits, &evidence).map_err(|error| match error {
             BadInput::Statement(error) => context.locate(error),
             BadInput::Formula(error) | BadInput::Invariant(_, error) => formula.formula_error(error),
             BadInput::Use(_, message) => formula.error(message),
@@ -302,12 +321,7 @@ pub(super) fn replay_meter(deadline: Option<Instant>) -> Meter {
 impl CheckResult {
     /// Takes over what the kernel accepted.
     pub(super) fn record(&mut self, problem: &Problem, argument: &Argument, verdict: &kernel::Verdict) {
-        self.verdict = match verdict.kind() {
-            VerdictKind::Proved => Verdict::Proved,
-            VerdictKind::Refuted => Verdict::Refuted,
-            VerdictKind::Undefined => Verdict::Undefined,
-            VerdictKind::Vacuous => Verdict::Vacuous,
-        };
+        self.verdict = verdict.kind().into();
         self.witness = verdict
             .witness()
             .map(|point| point.iter().map(|(name, value)| (name.clone(), value.to_string())).collect());

@@ -1,6 +1,9 @@
 //! Runs checks: finds the files, shares the work among threads, and keeps the certificates.
 
 mod attachments;
+mod baseline;
+mod coverage;
+mod encoding;
 mod files;
 mod inspect;
 mod judge;
@@ -9,8 +12,10 @@ mod outcome;
 mod protocols;
 mod save;
 mod schedule;
+mod schema;
 mod store;
 mod subjects;
+mod sweep;
 mod verify;
 
 use std::num::NonZeroUsize;
@@ -22,7 +27,9 @@ pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
 pub use learning::{Prediction, Trained};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
 pub use save::{SavedNetwork, SavedUnit};
-pub(crate) use {outcome::as_map, subjects::Subject};
+pub(crate) use sweep::{Heading, LARGE, Plan, Row, Shard, ShardHeader, Sink, sha256};
+pub(crate) use {baseline::Baseline, baseline::Change, schema::schema, store::write_atomically};
+pub(crate) use {encoding::as_map, subjects::Subject};
 
 use crate::operator::device::DeviceChoice;
 use crate::spec::{Claim, InputError, Spec};
@@ -37,6 +44,8 @@ const STACK_SIZE: usize = 512 << 20;
 pub struct Checker {
     only: Vec<String>,
     out: Option<PathBuf>,
+    resume: Option<PathBuf>,
+    shard: Option<Shard>,
     timeout: Option<Duration>,
     jobs: Option<NonZeroUsize>,
     device: DeviceChoice,
@@ -73,6 +82,15 @@ impl Checker {
         Checker { out: Some(folder.into()), ..self }
     }
 
+    /// Appends each result to this file as it is found, and takes from it those that an earlier run found.
+    pub fn resume(self, journal: impl Into<PathBuf>) -> Self {
+        Checker { resume: Some(journal.into()), ..self }
+    }
+
+    pub(crate) fn shard(self, shard: Shard) -> Self {
+        Checker { shard: Some(shard), ..self }
+    }
+
     /// Limits the time for each check or certificate.
     pub fn timeout(self, limit: Duration) -> Self {
         Checker { timeout: Some(limit), ..self }
@@ -91,17 +109,32 @@ impl Checker {
     /// Decides the checks in spec files, and in the `.toml` files under folders.
     pub fn check(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Report {
         let files = files::find(paths, "toml");
-        self.reporting(|| schedule::check(self, files.into_iter().map(|file| Spec::load(file?)).collect()))
+        self.collecting(|| files.into_iter().map(|file| Spec::load(file?)).collect())
+    }
+
+    /// The same, but hands the results on and gives only the failures. The file `baseline` is not taken for a spec.
+    pub(crate) fn check_into(
+        &self,
+        paths: &[PathBuf],
+        baseline: Option<&Path>,
+        sink: &mut dyn Sink,
+    ) -> Result<Vec<Failure>, Failure> {
+        let mut files = files::find(paths, "toml");
+        if let Some(baseline) = baseline.and_then(|path| path.canonicalize().ok()) {
+            files.retain(|file| !file.iter().any(|path| path.canonicalize().is_ok_and(|path| path == baseline)));
+        }
+        let paths = paths.iter().map(|path| path.display().to_string()).collect();
+        self.in_pool(|| sweep::run(self, paths, files.into_iter().map(|file| Spec::load(file?)).collect(), sink))
     }
 
     /// Decides the checks in the text of a spec. `name` stands for its path.
     pub fn check_text(&self, name: &str, toml: &str) -> Report {
-        self.reporting(|| schedule::check(self, vec![Spec::parse(name, toml)]))
+        self.collecting(|| vec![Spec::parse(name, toml)])
     }
 
     /// Decides one claim.
     pub fn prove(&self, claim: &Claim) -> Report {
-        self.reporting(|| schedule::check(self, vec![claim.to_spec()]))
+        self.collecting(|| vec![claim.to_spec()])
     }
 
     /// Replays certificate files, and the `.json` files under folders. There is no search.
@@ -121,6 +154,14 @@ impl Checker {
     pub fn explain(&self, spec: impl AsRef<Path>) -> Result<Explanation, Failure> {
         let path = spec.as_ref();
         self.in_pool(|| inspect::explain(self, &Spec::load(path)?))
+    }
+
+    fn collecting(&self, specs: impl FnOnce() -> Vec<Result<Spec, InputError>> + Send) -> Report {
+        self.reporting(|| {
+            let mut results = Vec::new();
+            let failures = sweep::run(self, Vec::new(), specs(), &mut results).unwrap_or_else(|failure| vec![failure]);
+            Report { results, failures }
+        })
     }
 
     fn reporting(&self, work: impl FnOnce() -> Report + Send) -> Report {

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+use super::encoding::{as_map, as_optional_map, as_pair, from_map, from_optional_map, from_pair};
 use crate::kernel::Statement;
 use crate::objects::protocol::Trace;
 use crate::spec::{InputError, Verdict};
@@ -30,6 +31,14 @@ pub enum Status {
 }
 
 impl Status {
+    pub(crate) fn of(verdict: Verdict, as_expected: bool) -> Status {
+        match verdict {
+            _ if as_expected => Status::AsExpected,
+            Verdict::Undecided => Status::Undecided,
+            _ => Status::Unexpected,
+        }
+    }
+
     /// The command line's exit status.
     pub fn exit_code(self) -> u8 {
         match self {
@@ -45,11 +54,7 @@ impl Status {
 impl Report {
     /// The worst of its parts.
     pub fn status(&self) -> Status {
-        let results = self.results.iter().map(|result| match result.verdict {
-            _ if result.as_expected => Status::AsExpected,
-            Verdict::Undecided => Status::Undecided,
-            _ => Status::Unexpected,
-        });
+        let results = self.results.iter().map(|result| Status::of(result.verdict, result.as_expected));
         results.chain(self.failures.iter().map(Failure::status)).max().unwrap_or(Status::AsExpected)
     }
 
@@ -90,7 +95,7 @@ impl Failure {
 }
 
 /// The verdict on one check in one cell. Numbers are text, since they are exact.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CheckResult {
     /// The spec's path, which is empty for a lone claim.
@@ -99,13 +104,13 @@ pub struct CheckResult {
     pub title: Option<String>,
     pub check: String,
     /// The values of the swept names.
-    #[serde(serialize_with = "as_map")]
+    #[serde(serialize_with = "as_map", deserialize_with = "from_map")]
     pub cell: Vec<(String, String)>,
     pub verdict: Verdict,
     pub expected: Vec<Verdict>,
     pub as_expected: bool,
     /// The point at which the claim is false or undefined.
-    #[serde(serialize_with = "as_optional_map")]
+    #[serde(serialize_with = "as_optional_map", deserialize_with = "from_optional_map")]
     pub witness: Option<Vec<(String, String)>>,
     /// The sides of the comparison that fails there.
     pub sides: Option<Sides>,
@@ -114,14 +119,14 @@ pub struct CheckResult {
     /// For a refuted claim about a protocol, a run in which it fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
-    #[serde(serialize_with = "as_pair")]
+    #[serde(serialize_with = "as_pair", deserialize_with = "from_pair")]
     pub bracket: Option<Bracket>,
     /// The kinds of step that the argument takes.
     pub method: Option<String>,
     /// The known theorems that it relies on.
     pub theorems: Vec<String>,
     /// The formulas under `show`, with their values.
-    #[serde(serialize_with = "as_map")]
+    #[serde(serialize_with = "as_map", deserialize_with = "from_map")]
     pub shown: Vec<(String, String)>,
     pub warnings: Vec<String>,
     /// Present if the verdict is `undecided` or `tested`.
@@ -172,7 +177,7 @@ impl CheckResult {
 }
 
 /// A comparison that is false at a witness. Each side is an exact number or an enclosure `[a, b]`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sides {
     pub left: String,
@@ -192,7 +197,7 @@ pub struct Bracket {
 }
 
 /// How far a search came.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Undecided {
     pub reason: String,
     pub settled: Vec<String>,
@@ -201,23 +206,8 @@ pub struct Undecided {
 }
 
 /// The points at which a `tested` claim held.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampling {
     pub samples: u64,
     pub seed: u64,
-}
-
-pub(crate) fn as_map<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
-}
-
-fn as_optional_map<S: Serializer>(pairs: &Option<Vec<(String, String)>>, serializer: S) -> Result<S::Ok, S::Error> {
-    match pairs {
-        Some(pairs) => as_map(pairs, serializer),
-        None => serializer.serialize_none(),
-    }
-}
-
-fn as_pair<S: Serializer>(bracket: &Option<Bracket>, serializer: S) -> Result<S::Ok, S::Error> {
-    bracket.as_ref().map(|bracket| [&bracket.lower, &bracket.upper]).serialize(serializer)
 }

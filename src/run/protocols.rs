@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
+use super::sweep::SharedSearch;
 use crate::formula::evaluate::{NoEnvironment, truth_of};
 use crate::formula::{Op, Term};
 use crate::kernel::object::Instance;
 use crate::kernel::{Argument, Meter, Problem};
 use crate::number::Interval;
-use crate::objects::Search;
 use crate::objects::protocol::{Evidence, Protocol, Trace};
 use crate::prover::DEFAULT_BUDGET;
 use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
@@ -29,6 +29,7 @@ pub(super) fn is_about_protocols(problem: &Problem) -> bool {
 /// The search, which goes on to a check's `samples` for a protocol that has too many inputs. A sample that fails is
 /// evidence like any other.
 pub(super) struct Sampler {
+    search: SharedSearch,
     count: Option<u64>,
     seed: u64,
     /// For each run.
@@ -39,8 +40,14 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(count: Option<u64>, seed: u64, budget: Option<u64>, deadline: Option<Instant>) -> Sampler {
-        Sampler { count, seed, budget: budget.unwrap_or(DEFAULT_BUDGET), deadline, passed: Mutex::default() }
+    pub fn new(
+        search: SharedSearch,
+        count: Option<u64>,
+        seed: u64,
+        budget: Option<u64>,
+        deadline: Option<Instant>,
+    ) -> Sampler {
+        Sampler { search, count, seed, budget: budget.unwrap_or(DEFAULT_BUDGET), deadline, passed: Mutex::default() }
     }
 
     /// Whether the claim is true of the samples, on which nothing failed.
@@ -69,7 +76,7 @@ impl EvidenceSource for Sampler {
         level: u32,
         meter: &Meter,
     ) -> Result<serde_json::Value, NoEvidenceFound> {
-        let found = Search.evidence(instance, parameters, requests, level, meter);
+        let found = self.search.evidence(instance, parameters, requests, level, meter);
         let Some((protocol, count)) = as_protocol(instance).zip(self.count).filter(|_| level == 0) else {
             return found;
         };

@@ -4,27 +4,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::judge::{self, Job};
-use super::{Checker, Failure, Progress, Report};
+use super::{Checker, Failure, Progress};
 use crate::spec::{Check, Grid, InputError, Spec};
 
 /// A check whose cells are the jobs from number `first` on.
-struct Batch<'a> {
-    spec: &'a Spec,
-    check: &'a Check,
-    grid: Grid,
-    first: usize,
+pub(super) struct Batch<'a> {
+    pub spec: &'a Spec,
+    pub check: &'a Check,
+    pub grid: Grid,
+    pub first: usize,
 }
 
-pub(super) fn check(checker: &Checker, specs: Vec<Result<Spec, InputError>>) -> Report {
-    Report::collect(each_job(checker, specs, |job| job.run()))
-}
-
-/// Does `work` for each cell of each selected check. Bad input in one file or check does not stop the others.
-pub(super) fn each_job<T: Send>(
+/// The selected checks. Bad input in one file or check does not stop the others.
+pub(super) fn batches<'a>(
     checker: &Checker,
-    specs: Vec<Result<Spec, InputError>>,
-    work: impl Fn(Job) -> Result<T, Failure> + Sync,
-) -> Vec<Result<T, Failure>> {
+    specs: &'a [Result<Spec, InputError>],
+) -> (Vec<Batch<'a>>, Vec<InputError>) {
     let mut errors: Vec<_> = specs.iter().filter_map(|spec| spec.clone().err()).collect();
     if errors.is_empty() {
         errors = checker.unmatched(specs.iter().flatten());
@@ -51,6 +46,17 @@ pub(super) fn each_job<T: Send>(
                 .with_help("a spec is a .toml file with at least one `[check.NAME]` heading, followed by a `claim`"),
         );
     }
+    (batches, errors)
+}
+
+/// Does `work` for each cell of each selected check.
+pub(super) fn each_job<T: Send>(
+    checker: &Checker,
+    specs: Vec<Result<Spec, InputError>>,
+    work: impl Fn(Job) -> Result<T, Failure> + Sync,
+) -> Vec<Result<T, Failure>> {
+    let ((batches, errors), sharing) = (batches(checker, &specs), Default::default());
+    let total = batches.iter().map(|batch| batch.grid.cell_count()).sum();
     let batch_of = |number: usize| &batches[batches.partition_point(|batch| batch.first <= number) - 1];
     let outcomes = in_parallel(
         checker,
@@ -58,7 +64,7 @@ pub(super) fn each_job<T: Send>(
         |number| batch_of(number).check.name.clone(),
         |number| {
             let Batch { spec, check, grid, first } = batch_of(number);
-            work(Job { checker, spec, check, cell: grid.cell(number - first) })
+            work(Job { checker, spec, check, cell: grid.cell(number - first), sharing: &sharing })
         },
     );
     errors.into_iter().map(|error| Err(error.into())).chain(outcomes).collect()

@@ -56,7 +56,7 @@ impl Slot {
     }
 }
 
-pub(super) fn write_atomically(path: &Path, text: &str) -> Result<(), InputError> {
+pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<(), InputError> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let write = || {
         std::fs::create_dir_all(folder)?;

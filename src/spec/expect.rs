@@ -5,9 +5,10 @@ use std::fmt;
 use super::value::Entry;
 use super::{InputError, Text, suggestion};
 use crate::formula::syntax::parse_formula;
+use crate::kernel::VerdictKind;
 
 /// What became of a claim. Only the kernel gives the first four.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The claim is defined and true at every point that meets the hypotheses.
@@ -52,6 +53,17 @@ impl Verdict {
     }
 }
 
+impl From<VerdictKind> for Verdict {
+    fn from(kind: VerdictKind) -> Verdict {
+        match kind {
+            VerdictKind::Proved => Verdict::Proved,
+            VerdictKind::Refuted => Verdict::Refuted,
+            VerdictKind::Undefined => Verdict::Undefined,
+            VerdictKind::Vacuous => Verdict::Vacuous,
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
@@ -66,6 +78,19 @@ pub(crate) enum Expectation {
 }
 
 impl Expectation {
+    pub fn condition(&self) -> Option<&Text> {
+        if let Expectation::ProvedIff(condition) = self { Some(condition) } else { None }
+    }
+
+    /// The acceptable verdicts in a cell where the condition, if there is one, has this truth.
+    pub fn verdicts(&self, condition: bool) -> &[Verdict] {
+        match self {
+            Expectation::OneOf(verdicts) => verdicts,
+            Expectation::ProvedIff(_) if condition => &[Verdict::Proved],
+            Expectation::ProvedIff(_) => &[Verdict::Refuted, Verdict::Undefined],
+        }
+    }
+
     pub(super) fn read(entry: &Entry) -> Result<Expectation, InputError> {
         if entry.list().is_none() {
             let text = entry.formula()?;

@@ -6,6 +6,7 @@ mod array_files;
 mod assemble;
 mod claim;
 mod data_file;
+mod enclosures;
 mod expect;
 mod graph_file;
 mod learned;
@@ -23,10 +24,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use assemble::Located;
 pub use claim::Claim;
+pub(crate) use enclosures::{Enclosures, enclose};
 pub(crate) use expect::Expectation;
 pub use expect::Verdict;
 pub(crate) use learned::{Learned, MEASURED_KINDS};
 pub(crate) use lemmas::Use;
+pub(crate) use read::{CHECK_KEYS, FILE_KEYS};
 pub(crate) use source::Text;
 pub use source::{InputError, Location};
 pub(crate) use sweep::{Cell, Grid};
@@ -101,6 +104,11 @@ impl Spec {
     /// Reads a spec from its text. `path` names it in results, errors and certificates.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Spec, InputError> {
         read::spec(path.as_ref(), text)
+    }
+
+    /// Whether a cell can pick the data of an object.
+    pub fn has_swept_data(&self) -> bool {
+        self.objects.iter().any(|object| object.arrays.as_ref().and_then(ArrayFiles::swept_name).is_some())
     }
 
     /// The names of the checks, in the order of the file.

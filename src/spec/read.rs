@@ -10,9 +10,9 @@ use super::{
 use crate::formula::syntax::{parse_formula, parse_name};
 use crate::kernel::{Field, LogBase, Place};
 
-const FILE_KEYS: [&str; 7] = ["title", "note", "log", "let", "sweep", "object", "check"];
+pub(crate) const FILE_KEYS: [&str; 7] = ["title", "note", "log", "let", "sweep", "object", "check"];
 #[rustfmt::skip]
-const CHECK_KEYS: [&str; 16] = [
+pub(crate) const CHECK_KEYS: [&str; 16] = [
     "claim", "vars", "assume", "let", "sweep", "find", "expect", "use", "invariant", "budget", "tolerance", "samples",
     "show", "ref", "note", "tags",
 ];

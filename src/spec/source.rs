@@ -43,6 +43,11 @@ impl Location {
         [before.rsplit('\n').next().unwrap_or_default(), within, after]
     }
 
+    /// All of the file.
+    pub(crate) fn source_text(&self) -> &str {
+        &self.source.text
+    }
+
     pub(super) fn raw(&self) -> &str {
         &self.source.text[self.span.clone()]
     }
@@ -113,6 +118,10 @@ impl Text {
     pub fn standalone(name: &str, value: &str) -> Text {
         let source = Arc::new(Source { name: name.into(), text: value.into() });
         Text { value: value.into(), location: Location { source, span: 0..value.len() }, spelling: Spelling::Verbatim }
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.location
     }
 
     pub(super) fn derived(&self, value: String) -> Text {

@@ -24,32 +24,46 @@ impl Cell {
 }
 
 /// The cells of a check. Without a sweep there is one, which is empty.
-pub(crate) struct Grid(Vec<Axis>);
+pub(crate) struct Grid(pub(super) Vec<Axis>);
 
-struct Axis {
+pub(super) struct Axis {
     name: String,
     text: Text,
-    count: usize,
-    values: Values,
+    pub count: usize,
+    pub values: Values,
 }
 
-enum Values {
+pub(super) enum Values {
     Listed(Vec<String>),
     Integers { first: Integer },
     Spaced { logarithmic: bool, first: Constant, last: Constant },
 }
 
-struct Constant {
+pub(super) struct Constant {
     /// The formula with any `let` entries written out, since a cell stands on its own.
     written: String,
     /// The value if it is rational, and otherwise that formula.
-    text: String,
+    pub text: String,
     value: Option<Rational>,
 }
 
 impl Grid {
     pub fn cell_count(&self) -> usize {
         self.0.iter().fold(1, |cells, axis| cells.saturating_mul(axis.count))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|axis| axis.name.clone()).collect()
+    }
+
+    /// Enough to tell it from any other grid: for each name, the number of values, and the first, second and last
+    /// of them, or all if they are listed.
+    pub fn definition(&self) -> Vec<(&str, usize, Vec<String>)> {
+        let values = |axis: &Axis| match &axis.values {
+            Values::Listed(values) => values.clone(),
+            _ => [0, 1, axis.count].map(|position| axis.value(position.min(axis.count - 1))).into(),
+        };
+        self.0.iter().map(|axis| (axis.name.as_str(), axis.count, values(axis))).collect()
     }
 
     /// The last name varies fastest.

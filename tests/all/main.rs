@@ -2,18 +2,22 @@
 
 mod bad_input;
 mod barron;
+mod baselines;
 mod certificates;
 mod commands;
 mod descents;
 mod evolutions;
 mod export;
 mod forgeries;
+mod formats;
 mod layers;
 mod matrices;
 mod networks;
 mod node_bounds;
 mod project;
 mod protocols;
+mod shards;
 mod statements;
+mod sweeps;
 mod trained;
 mod training;

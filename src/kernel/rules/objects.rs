@@ -21,7 +21,10 @@ impl Replay<'_> {
         let parameters: Vec<(Term, Interval)> =
             instance.parameters.iter().cloned().zip(ranges.iter().copied()).collect();
         require(known.bytes() <= MAX_BYTES, "the objects hold too much memory")?;
-        let checked = instance.object.check(&parameters, &exhibit.evidence, self.meter)?;
+        let checked = match &self.problem.shared {
+            Some(shared) => shared.check(instance, &parameters, &exhibit.evidence, self.meter)?,
+            None => instance.object.check(&parameters, &exhibit.evidence, self.meter)?,
+        };
         self.theorems.extend(checked.theorems);
 
         let end = |value: f64| Rational::try_from(value).ok().map(Term::number);

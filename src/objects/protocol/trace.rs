@@ -12,13 +12,13 @@ use crate::formula::Meter;
 const MAX_STATES: usize = 1 << 20;
 
 /// A run in which a protocol fails.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Trace {
     /// The protocol's name.
     pub object: String,
     /// Where the processors are: `edges` or `nodes`.
-    pub on: &'static str,
+    pub on: String,
     pub vertices: usize,
     pub edges: Vec<[usize; 2]>,
     /// The symbol on each edge.
@@ -46,7 +46,7 @@ impl Protocol {
         let owed = |(required, value): &(Wire, Wire)| (number(required) != 0).then(|| number(value));
         Ok(Trace {
             object: name.into(),
-            on: if self.on_nodes() { "nodes" } else { "edges" },
+            on: if self.on_nodes() { "nodes" } else { "edges" }.into(),
             vertices: task.graph.vertices(),
             edges: task.graph.edges().into(),
             input: input.into(),

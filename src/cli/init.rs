@@ -1,0 +1,97 @@
+//! `init`: a starter project.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use include_dir::{Dir, include_dir};
+
+use crate::run::{Baseline, Checker, Failure, schema, write_atomically};
+use crate::spec::InputError;
+
+const SPEC: &str = "specs/bounds.toml";
+const BASELINE: &str = "lemmacheck.baseline";
+
+#[derive(Args)]
+pub(super) struct Starter {
+    /// The project's folder
+    #[arg(default_value = ".", value_name = "DIR")]
+    folder: PathBuf,
+    /// Write only this, in place of the starter project; may be repeated
+    #[arg(long, value_enum, value_name = "PART")]
+    add: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// The library that teaches the language, in specs/classics
+    Classics,
+    /// The library of the thesis, in specs/thesis
+    Thesis,
+    /// A Slurm job array, sweep.sbatch
+    Slurm,
+    /// A GitHub Actions matrix of shards, .github/workflows/sweep.yml
+    Matrix,
+}
+
+#[derive(serde::Serialize)]
+pub(super) struct Written {
+    path: String,
+}
+
+impl std::fmt::Display for Written {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        writeln!(f, "wrote {}", crate::report::plain(&self.path))
+    }
+}
+
+type Files = Vec<(PathBuf, String)>;
+
+fn template(path: &str, text: &str) -> (PathBuf, String) {
+    (path.into(), text.replace("@VERSION@", env!("CARGO_PKG_VERSION")))
+}
+
+fn library(folder: &str, specs: &Dir) -> Files {
+    let texts = specs.files().filter_map(|file| Some((file.path(), file.contents_utf8()?)));
+    texts.map(|(name, text)| (Path::new(folder).join(name), text.into())).collect()
+}
+
+impl Part {
+    fn files(self) -> Files {
+        match self {
+            Part::Classics => library("specs/classics", &include_dir!("$CARGO_MANIFEST_DIR/specs/classics")),
+            Part::Thesis => library("specs/thesis", &include_dir!("$CARGO_MANIFEST_DIR/specs/thesis")),
+            Part::Slurm => vec![template("sweep.sbatch", include_str!("starter/sweep.sbatch"))],
+            Part::Matrix => vec![template(".github/workflows/sweep.yml", include_str!("starter/sweep.yml"))],
+        }
+    }
+}
+
+impl Starter {
+    /// If one of the files exists with other contents, none is written.
+    pub fn write(&self, checker: &Checker) -> Result<Vec<Written>, Failure> {
+        let mut files: Files = self.add.iter().flat_map(|part| part.files()).collect();
+        if self.add.is_empty() {
+            files.push(template(SPEC, include_str!("starter/bounds.toml")));
+            files.push(template(".github/workflows/lemmacheck.yml", include_str!("starter/lemmacheck.yml")));
+            files.push(("lemmacheck.schema.json".into(), schema()));
+        }
+        let folder = self.folder.strip_prefix(".").unwrap_or(&self.folder);
+        files.iter_mut().for_each(|(path, _)| *path = folder.join(&*path));
+        let is_taken = |(path, text): &&(PathBuf, String)| {
+            path.symlink_metadata().is_ok() && std::fs::read_to_string(path).ok().as_ref() != Some(text)
+        };
+        if let Some((path, _)) = files.iter().find(is_taken) {
+            let error = InputError::new(format!("{} exists, so nothing was written", path.display()));
+            return Err(error.with_help("move it away, or name another folder").into());
+        }
+        files.iter().try_for_each(|(path, text)| write_atomically(path, text))?;
+        let mut paths: Vec<_> = files.into_iter().map(|(path, _)| path).collect();
+        if self.add.is_empty() {
+            let mut baseline = Baseline::read(&folder.join(BASELINE), true)?;
+            checker.check_into(&[folder.join(SPEC)], None, &mut baseline)?.pop().map_or(Ok(()), Err)?;
+            baseline.accept()?;
+            paths.push(folder.join(BASELINE));
+        }
+        Ok(paths.iter().map(|path| Written { path: path.display().to_string() }).collect())
+    }
+}

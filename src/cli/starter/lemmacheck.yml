@@ -1,0 +1,29 @@
+name: lemmacheck
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  bounds:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - id: program
+        uses: actions/cache@v4
+        with:
+          path: ~/.cargo/bin/lemmacheck
+          key: lemmacheck-@VERSION@-${{ runner.os }}-${{ runner.arch }}
+      # Use `--git URL` or `--path DIR` for a copy that is not in the registry.
+      - if: steps.program.outputs.cache-hit != 'true'
+        run: cargo install lemmacheck --version @VERSION@ --locked --no-default-features
+        env:
+          TARGET_CPU: x86-64-v3 # the cached program also runs on other runners
+      # An unchanged check replays its certificate, and is not searched again.
+      - uses: actions/cache@v4
+        with:
+          path: .certificates
+          key: certificates-${{ hashFiles('specs/**') }}
+          restore-keys: certificates-
+      - run: lemmacheck check specs --baseline lemmacheck.baseline --out .certificates --format github

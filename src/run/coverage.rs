@@ -1,0 +1,73 @@
+//! `verify --spec`: whether some certificates are for exactly the checks of some specs.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::judge::Job;
+use super::schedule::each_job;
+use super::{Checker, Failure, Report, files, verify};
+use crate::kernel::Statement;
+use crate::spec::{Spec, Verdict};
+
+impl Checker {
+    /// Replays certificates as [`Checker::verify`] does, and holds them against specs. Each cell of each check must have
+    /// one with its name, its statement and a verdict that it expects, and there must be no others.
+    pub fn verify_against(
+        &self,
+        certificates: impl IntoIterator<Item = impl AsRef<Path>>,
+        specs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Report {
+        let (certificates, specs) = (files::find(certificates, "json"), files::find(specs, "toml"));
+        self.reporting(|| {
+            let mut report = verify::verify(self, certificates);
+            compare(self, &mut report, specs.into_iter().map(|file| Spec::load(file?)).collect());
+            report
+        })
+    }
+}
+
+fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate::spec::InputError>>) {
+    let mut certified: HashMap<(&str, &Statement), Vec<usize>> = HashMap::new();
+    for (position, result) in report.results.iter().enumerate() {
+        let statement = result.statement.as_ref().expect("a replayed certificate has one");
+        certified.entry((&result.check, statement)).or_default().push(position);
+    }
+    let are_all_read = specs.iter().all(Result::is_ok);
+    let matches = each_job(checker, specs, |job| {
+        let (located, expected) = (job.spec.statement(job.check, &job.cell)?, job.expected()?);
+        located.unreadable.map_or(Ok(()), Err)?;
+        match certified.get(&(job.check.name.as_str(), &located.statement)) {
+            Some(positions) => Ok((positions.clone(), expected)),
+            // These two verdicts leave no certificate.
+            None if expected.contains(&Verdict::Undecided) || expected.contains(&Verdict::Tested) => {
+                Ok((Vec::new(), expected))
+            }
+            None => Err(missing(&job)),
+        }
+    });
+    let mut is_wanted = vec![false; report.results.len()];
+    for outcome in matches {
+        match outcome {
+            Ok((positions, expected)) => positions.into_iter().for_each(|position| {
+                let result = &mut report.results[position];
+                is_wanted[position] = true;
+                if result.as_expected {
+                    (result.as_expected, result.expected) = (expected.contains(&result.verdict), expected.clone());
+                }
+            }),
+            Err(failure) if report.failures.last() == Some(&failure) => {}
+            Err(failure) => report.failures.push(failure),
+        }
+    }
+    let strays = report.results.iter().zip(is_wanted).filter(|(_, is_wanted)| !is_wanted && are_all_read);
+    report.failures.extend(strays.map(|(result, _)| {
+        let reason = format!("it replays, but the specs have no check `{}` with its statement", result.check);
+        verify::invalid(result.certificate.as_deref().unwrap_or_default().as_ref(), &reason)
+    }));
+}
+
+fn missing(job: &Job) -> Failure {
+    let cell: String = job.cell.values().iter().map(|(name, value)| format!(", {name} = {value}")).collect();
+    let error = job.check.claim.error(format!("there is no certificate for `{}`{cell}", job.check.name));
+    error.with_help("`lemmacheck check SPEC --out DIR` writes it").into()
+}

@@ -1,0 +1,104 @@
+//! The file behind `--resume`: a line for each result, appended as soon as it is known.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::de::IgnoredAny;
+
+use super::super::judge::Job;
+use super::{Heading, sha256};
+use crate::kernel::{Field, Statement};
+use crate::run::{CheckResult, Failure};
+use crate::spec::{InputError, MEASURED_KINDS, Verdict};
+
+const HEADER: &[u8] = b"{\"lemmacheck journal\": 1}\n";
+
+/// A hash of all that a result depends on.
+type Key = [u64; 2];
+
+pub(super) struct Journal {
+    path: PathBuf,
+    file: Mutex<File>,
+    /// Where each line of the earlier runs starts, in the order of the keys.
+    earlier: Vec<(Key, u64)>,
+}
+
+fn key(value: &impl serde::Serialize) -> Key {
+    let hash = sha256(value);
+    let (words, _) = hash.as_chunks();
+    [0, 1].map(|index| u64::from_le_bytes(words[index]))
+}
+
+impl Journal {
+    pub fn open(path: &Path) -> Result<Journal, InputError> {
+        let failed = |error: io::Error| InputError::io("use", path, &error);
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
+        let mut file = File::options().read(true).append(true).create(true).open(path).map_err(failed)?;
+        // Some network file systems have no locks, which is no reason to stop.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(InputError::new(format!("another run is using {}", path.display()))
+                .with_help("give each run and each shard a file of its own"));
+        }
+        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
+        let mut end = reader.read_until(b'\n', &mut line).map_err(failed)? as u64;
+        if !HEADER.starts_with(&line) {
+            return Err(InputError::new(format!("{} is not a journal of this version", path.display()))
+                .with_help("`--resume` takes a new file, or one that it wrote"));
+        }
+        let (has_header, mut earlier) = (line == HEADER, Vec::new());
+        line.clear();
+        // A last line without its end was cut off by a kill. Like any damaged line, it is computed again.
+        while reader.read_until(b'\n', &mut line).map_err(failed)? > 0 && line.ends_with(b"\n") {
+            earlier.extend(serde_json::from_slice::<(Key, IgnoredAny)>(&line).map(|(key, _)| (key, end)));
+            end += line.len() as u64;
+            line.clear();
+        }
+        file.set_len(if has_header { end } else { 0 }).map_err(failed)?;
+        if !has_header {
+            file.write_all(HEADER).map_err(failed)?;
+        }
+        earlier.sort_unstable();
+        Ok(Journal { path: path.into(), file: Mutex::new(file), earlier })
+    }
+
+    /// The job's result, from an earlier run if one had it.
+    pub fn result(&self, job: &Job, heading: &Heading) -> Result<CheckResult, Failure> {
+        let statement = job.spec.statement(job.check, &job.cell)?.statement;
+        let shown = (!job.check.show.is_empty()).then(|| job.spec.context(&job.check.show, Some(job.check), &job.cell));
+        let shown = shown.map(|located| located.statement);
+        if [&statement].into_iter().chain(&shown).any(is_measured) {
+            return job.run();
+        }
+        let out = job.checker.out.as_ref().map(|folder| folder.display().to_string());
+        let decided = key(&(&heading.file, &heading.fingerprint, statement, shown, out));
+        // More time may decide what was left open.
+        let open = key(&(decided, job.checker.timeout));
+        let is_whole = |result: &CheckResult| result.certificate.iter().all(|path| Path::new(path).exists());
+        if let Some(mut result) = self.read(decided).or_else(|| self.read(open)).filter(is_whole) {
+            heading.restore(&mut result);
+            return Ok(result);
+        }
+        let result = job.run()?;
+        let key = if matches!(result.verdict, Verdict::Undecided | Verdict::Tested) { open } else { decided };
+        let line = serde_json::to_string(&(key, &result)).expect("a result is strings, numbers and lists") + "\n";
+        let written = self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes());
+        written.map_err(|error| InputError::io("write", &self.path, &error))?;
+        Ok(result)
+    }
+
+    fn read(&self, key: Key) -> Option<CheckResult> {
+        let (_, start) = self.earlier[self.earlier.binary_search_by_key(&key, |entry| entry.0).ok()?];
+        let (mut file, mut line) = (self.file.lock().unwrap_or_else(PoisonError::into_inner), String::new());
+        file.seek(SeekFrom::Start(start)).and_then(|_| BufReader::new(&*file).read_line(&mut line)).ok()?;
+        serde_json::from_str::<(Key, CheckResult)>(&line).ok().map(|(_, result)| result)
+    }
+}
+
+/// Whether it uses a trained model. A statement does not hold its weights, which may have changed.
+fn is_measured(statement: &Statement) -> bool {
+    let mut kinds = statement.objects.values().filter_map(|keys| keys.get("kind"));
+    kinds.any(|kind| matches!(kind, Field::Text(kind) if MEASURED_KINDS.contains(&kind.as_str())))
+        || statement.lemmas.iter().any(|lemma| is_measured(&lemma.statement))
+}

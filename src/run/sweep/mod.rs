@@ -1,0 +1,238 @@
+//! Runs every cell of every check, and hands the results on in order without keeping them.
+
+mod compiled;
+mod journal;
+mod merge;
+mod plan;
+mod sharing;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub(crate) use self::compiled::LARGE;
+use self::compiled::{Compiled, Judged};
+use self::journal::Journal;
+pub(crate) use self::merge::ShardHeader;
+pub(crate) use self::plan::{Heading, Plan, Shard, sha256};
+pub(super) use self::sharing::{SharedSearch, Sharing};
+use super::judge::Job;
+use super::schedule::{self, Batch};
+use super::{CheckResult, Checker, Failure, Progress, Report};
+use crate::spec::{InputError, Spec, Verdict};
+
+/// The jobs that are in hand at a time. Memory is in proportion to this, and not to the size of a sweep.
+const WAVE: usize = 4096;
+/// The compiled cells that a thread takes at a time.
+const SHARE: usize = 128;
+
+/// Receives the results of a run, in order.
+pub(crate) trait Sink: Send {
+    fn begin(&mut self, _plan: &Plan) {}
+    fn row(&mut self, row: &Row);
+    /// The job with this number has no result.
+    fn skip(&mut self, _job: usize) {}
+    /// Whether it asks every row for its whole result, which is then written out on all threads.
+    fn reads_everything(&self) -> bool {
+        true
+    }
+}
+
+/// One cell's verdict. The rest of its result is written out only if it is asked for.
+pub(crate) struct Row<'a> {
+    /// The position of its check in the plan.
+    pub check: usize,
+    pub heading: &'a Heading,
+    pub verdict: Verdict,
+    pub as_expected: bool,
+    details: Details<'a>,
+}
+
+enum Details<'a> {
+    Written(&'a CheckResult),
+    Pending(&'a dyn Fn() -> CheckResult),
+}
+
+impl<'a> Row<'a> {
+    fn of(check: usize, heading: &'a Heading, result: &'a CheckResult) -> Row<'a> {
+        let CheckResult { verdict, as_expected, .. } = *result;
+        Row { check, heading, verdict, as_expected, details: Details::Written(result) }
+    }
+
+    pub fn result(&self) -> Cow<'a, CheckResult> {
+        match self.details {
+            Details::Written(result) => Cow::Borrowed(result),
+            Details::Pending(write) => Cow::Owned(write()),
+        }
+    }
+
+    /// The whole result if it exists already. Only such a one has a bracket, or took a noticeable time.
+    pub fn written(&self) -> Option<&'a CheckResult> {
+        if let Details::Written(result) = self.details { Some(result) } else { None }
+    }
+}
+
+impl Sink for Vec<CheckResult> {
+    fn row(&mut self, row: &Row) {
+        self.push(row.result().into_owned());
+    }
+}
+
+impl Report {
+    /// Hands on the results as a run would.
+    pub(crate) fn send(&self, sink: &mut dyn Sink) {
+        let plan = Plan { checks: self.results.iter().map(Heading::of_result).collect(), ..Plan::default() };
+        sink.begin(&plan);
+        for (check, (heading, result)) in plan.checks.iter().zip(&self.results).enumerate() {
+            sink.row(&Row::of(check, heading, result));
+        }
+    }
+}
+
+/// Many jobs may share one mistake, which is listed once.
+#[derive(Default)]
+struct Failures {
+    listed: Vec<Failure>,
+    seen: HashSet<Failure>,
+}
+
+impl Extend<Failure> for Failures {
+    fn extend<I: IntoIterator<Item = Failure>>(&mut self, failures: I) {
+        self.listed.extend(failures.into_iter().filter(|failure| self.seen.insert(failure.clone())));
+    }
+}
+
+enum Outcome {
+    Open,
+    Judged(Judged),
+    Written(Box<CheckResult>),
+}
+
+struct Run<'a> {
+    checker: &'a Checker,
+    batches: Vec<Batch<'a>>,
+    compiled: Vec<Option<Compiled>>,
+    plan: Plan,
+    journal: Option<Journal>,
+    sharing: Sharing,
+}
+
+/// Decides the selected checks. `paths` are those that the specs were found under.
+pub(super) fn run(
+    checker: &Checker,
+    paths: Vec<String>,
+    specs: Vec<Result<Spec, InputError>>,
+    sink: &mut dyn Sink,
+) -> Result<Vec<Failure>, Failure> {
+    let (batches, errors) = schedule::batches(checker, &specs);
+    let mut failures = Failures::default();
+    failures.extend(errors.into_iter().map(Failure::from));
+    let compile = |batch: &Batch| Compiled::new(batch.spec, batch.check, &batch.grid);
+    let run = Run {
+        checker,
+        // A certificate needs an argument, which only the search gives.
+        compiled: batches.iter().map(|batch| checker.out.is_none().then(|| compile(batch)).flatten()).collect(),
+        plan: Plan::new(checker, paths, &batches),
+        journal: checker.resume.as_deref().map(Journal::open).transpose()?,
+        sharing: Sharing::default(),
+        batches,
+    };
+    sink.begin(&run.plan);
+    let mut jobs = checker.shard.unwrap_or(Shard::WHOLE).jobs(run.plan.total());
+    let total = jobs.len();
+    while jobs.len() > 0 {
+        let done = total - jobs.len();
+        let wave: Vec<_> = jobs.by_ref().take(WAVE).map(|job| run.place(job)).collect();
+        run.wave(&wave, (done, total), sink, &mut failures);
+    }
+    Ok(failures.listed)
+}
+
+impl Run<'_> {
+    /// The check and the cell of a job.
+    fn place(&self, job: usize) -> (usize, usize) {
+        let check = self.batches.partition_point(|batch| batch.first <= job) - 1;
+        (check, job - self.batches[check].first)
+    }
+
+    fn job(&self, (check, cell): (usize, usize)) -> Job<'_> {
+        let Batch { spec, check, grid, .. } = &self.batches[check];
+        Job { checker: self.checker, spec, check, cell: grid.cell(cell), sharing: &self.sharing }
+    }
+
+    fn write_out(&self, (check, cell): (usize, usize), judged: Judged) -> CheckResult {
+        self.compiled[check].as_ref().expect("it was judged").result(&self.job((check, cell)), cell, judged)
+    }
+
+    /// Decides what the tapes can.
+    fn compiled_outcomes(&self, wave: &[(usize, usize)], in_full: bool) -> Vec<Outcome> {
+        let mut outcomes: Vec<_> = wave.iter().map(|_| Outcome::Open).collect();
+        wave.par_chunks(SHARE).zip(outcomes.par_chunks_mut(SHARE)).for_each(|(places, outcomes)| {
+            let mut outcomes = outcomes.iter_mut();
+            for places in places.chunk_by(|a, b| a.0 == b.0) {
+                let mut judge = self.compiled[places[0].0].as_ref().map(Compiled::judge);
+                for (&place, outcome) in places.iter().zip(outcomes.by_ref()) {
+                    match judge.as_mut().and_then(|judge| judge(place.1)) {
+                        Some(judged) if in_full => *outcome = Outcome::Written(self.write_out(place, judged).into()),
+                        Some(judged) => *outcome = Outcome::Judged(judged),
+                        None => {}
+                    }
+                }
+            }
+        });
+        outcomes
+    }
+
+    fn search(&self, place: (usize, usize)) -> Result<CheckResult, Failure> {
+        match &self.journal {
+            Some(journal) => journal.result(&self.job(place), &self.plan.checks[place.0]),
+            None => self.job(place).run(),
+        }
+    }
+
+    fn wave(
+        &self,
+        wave: &[(usize, usize)],
+        (done, total): (usize, usize),
+        sink: &mut dyn Sink,
+        failures: &mut Failures,
+    ) {
+        let report = |checker: &Checker, done, current: &str| {
+            checker.progress.iter().for_each(|observer| observer(Progress { done, total, current }));
+        };
+        report(self.checker, done, &self.plan.checks[wave[0].0].name);
+        let outcomes = self.compiled_outcomes(wave, sink.reads_everything());
+        let is_open =
+            |(place, outcome): (&(usize, usize), &Outcome)| matches!(outcome, Outcome::Open).then_some(*place);
+        let open: Vec<_> = wave.iter().zip(&outcomes).filter_map(is_open).collect();
+
+        let before = done + wave.len() - open.len();
+        let progress = self.checker.progress.clone().map(|observer| -> Arc<super::Observer> {
+            Arc::new(move |progress| observer(Progress { done: before + progress.done, total, ..progress }))
+        });
+        let name = |number: usize| self.plan.checks[open[number].0].name.clone();
+        let checker = Checker { progress, ..Checker::default() };
+        let mut searched = schedule::in_parallel(&checker, open.len(), name, |n| self.search(open[n])).into_iter();
+
+        for (&(check, cell), outcome) in wave.iter().zip(outcomes) {
+            let heading = &self.plan.checks[check];
+            match outcome {
+                Outcome::Written(result) => sink.row(&Row::of(check, heading, &result)),
+                Outcome::Judged(judged @ Judged { verdict, condition }) => {
+                    let as_expected = self.batches[check].check.expect.verdicts(condition).contains(&verdict);
+                    let details = Details::Pending(&|| self.write_out((check, cell), judged));
+                    sink.row(&Row { check, heading, verdict, as_expected, details });
+                }
+                Outcome::Open => match searched.next().expect("each open cell was searched") {
+                    Ok(result) => sink.row(&Row::of(check, heading, &result)),
+                    Err(failure) => {
+                        sink.skip(self.batches[check].first + cell);
+                        failures.extend([failure]);
+                    }
+                },
+            }
+        }
+    }
+}

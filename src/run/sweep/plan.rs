@@ -1,0 +1,169 @@
+//! What a run is about to decide, in a form that needs no spec.
+
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::super::schedule::Batch;
+use crate::formula::syntax::{parse_binding, parse_find};
+use crate::kernel::{Field, Statement};
+use crate::run::inspect::{canonical, respell};
+use crate::run::{CheckResult, Checker};
+
+/// One of several equal parts of a run. The cells of all the checks are dealt out in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Shard {
+    /// From 1 to `count`.
+    pub(super) index: usize,
+    pub(super) count: NonZeroUsize,
+}
+
+impl Shard {
+    pub(super) const WHOLE: Shard = Shard { index: 1, count: NonZeroUsize::MIN };
+
+    pub(super) fn jobs(self, total: usize) -> impl ExactSizeIterator<Item = usize> {
+        (self.index - 1..total).step_by(self.count.get())
+    }
+}
+
+/// Reads `I/N`.
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, Self::Err> {
+        let parts = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let shard = parts.map(|(index, count)| Shard { index, count });
+        shard.filter(|shard| (1..=shard.count.get()).contains(&shard.index)).ok_or("expected I/N, with I from 1 to N")
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Shard, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(Shard { index, count }: Shard) -> String {
+        format!("{index}/{count}")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    /// The files and folders that were given.
+    pub paths: Vec<String>,
+    /// The names under `--only`.
+    pub only: Vec<String>,
+    pub checks: Vec<Heading>,
+}
+
+/// A check, with all its cells.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Heading {
+    pub file: String,
+    pub title: Option<String>,
+    pub name: String,
+    /// Where its claim is written.
+    pub line: Option<usize>,
+    pub cells: usize,
+    pub swept: Vec<String>,
+    pub shown: Vec<String>,
+    /// `min C` or `max C`.
+    pub goal: Option<String>,
+    /// What it states, one part to a line, in canonical spelling. Long data are cut short.
+    pub statement: Vec<String>,
+    /// Of all that it states. Spacing, labels, hints and expectations do not count.
+    pub hash: String,
+    /// Of all that its results depend on: that, the text of its spec, the data under `show`, and this program's version.
+    pub fingerprint: String,
+}
+
+pub(crate) fn sha256(value: &impl Serialize) -> [u8; 32] {
+    Sha256::digest(serde_json::to_vec(value).expect("it holds only strings, numbers and lists")).into()
+}
+
+fn short_hash(value: &impl Serialize) -> String {
+    sha256(value)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Plan {
+    pub(super) fn new(checker: &Checker, paths: Vec<String>, batches: &[Batch]) -> Plan {
+        Plan { paths, only: checker.only.clone(), checks: batches.iter().map(Heading::new).collect() }
+    }
+
+    pub(super) fn total(&self) -> usize {
+        self.checks.iter().fold(0, |total, check| total.saturating_add(check.cells))
+    }
+}
+
+impl Heading {
+    fn new(Batch { spec, check, grid, .. }: &Batch) -> Heading {
+        let cell = grid.cell(0);
+        // The jobs report a statement that cannot be put together.
+        let statement = spec.statement(check, &cell).map(|located| canonical(located.statement)).unwrap_or_default();
+        // The kernel proves the lemmas too, so they are no part of what is stated.
+        let statement = Statement { lemmas: Vec::new(), ..statement };
+        let later_cells = 1..if spec.has_swept_data() && !statement.objects.is_empty() { grid.cell_count() } else { 1 };
+        let data = later_cells.filter_map(|number| spec.statement(check, &grid.cell(number)).ok());
+        let data = data.fold([0; 32], |so_far, located| sha256(&(so_far, located.statement.objects)));
+        let hash = short_hash(&(&statement, grid.definition(), data));
+        let shown = (!check.show.is_empty()).then(|| spec.context(&check.show, Some(check), &cell).statement);
+        let mut sweep: Vec<_> = spec.sweep_texts(Some(check)).map(|text| text.value.clone()).collect();
+        sweep.iter_mut().for_each(|text| respell(text, parse_binding));
+        let source = check.claim.location().source_text().replace("\r\n", "\n");
+        Heading {
+            file: spec.path.display().to_string(),
+            title: spec.title.clone(),
+            name: check.name.clone(),
+            line: Some(check.claim.location().line()),
+            cells: grid.cell_count(),
+            swept: grid.names(),
+            shown: check.show.iter().map(|formula| formula.value.clone()).collect(),
+            goal: statement.find.as_deref().and_then(|text| parse_find(text).ok()).map(|goal| goal.to_string()),
+            statement: parts(&sweep, &statement),
+            fingerprint: short_hash(&(env!("CARGO_PKG_VERSION"), &check.name, &hash, shown, source)),
+            hash,
+        }
+    }
+
+    /// For a result that did not come from a spec file.
+    pub(super) fn of_result(result: &CheckResult) -> Heading {
+        let names = |pairs: &[(String, String)]| pairs.iter().map(|(name, _)| name.clone()).collect();
+        let (file, name) = (result.file.clone(), result.check.clone());
+        Heading { file, name, cells: 1, swept: names(&result.cell), shown: names(&result.shown), ..Heading::default() }
+    }
+
+    /// Puts back what a result's JSON leaves out.
+    pub(super) fn restore(&self, result: &mut CheckResult) {
+        result.title = self.title.clone();
+        result.bracket.iter_mut().for_each(|bracket| bracket.goal = self.goal.clone().unwrap_or_default());
+    }
+}
+
+fn parts(sweep: &[String], statement: &Statement) -> Vec<String> {
+    let Statement { log, objects, lets, vars, assume, claim, find, .. } = statement;
+    let mut lines = Vec::from_iter(log.map(|base| format!("log to base {}", serde_json::json!(base)).replace('"', "")));
+    for (name, keys) in objects {
+        lines.extend(keys.iter().map(|(key, field)| format!("object {name}.{key} = {}", abridged(field))));
+    }
+    let lists = [("sweep", sweep), ("let", lets), ("for all", vars), ("assume", assume)];
+    for (label, texts) in lists.into_iter().chain([("claim", std::slice::from_ref(claim)), ("find", find.as_slice())]) {
+        lines.extend(texts.iter().map(|text| format!("{label} {text}")));
+    }
+    lines
+}
+
+fn abridged(field: &Field) -> String {
+    const LONGEST: usize = 200;
+    let text = serde_json::to_string(field).expect("a field is strings and lists").replace('"', "");
+    match text.len() > LONGEST {
+        true => format!("{}... (hash {})", &text[..text.floor_char_boundary(LONGEST / 4)], short_hash(field)),
+        false => text,
+    }
+}
