@@ -28,7 +28,11 @@ pub(crate) fn enclose(formula: &str) -> Option<Interval> {
 impl Grid {
     /// `None` if some value cannot be enclosed.
     pub fn enclosures(&self) -> Option<Enclosures> {
-        self.0.iter().map(|axis| Some((axis.count, points(axis)?))).collect::<Option<_>>().map(Enclosures)
+        self.0
+            .iter()
+            .map(|axis| Some((axis.count, points(axis)?.tabulated(axis.count))))
+            .collect::<Option<_>>()
+            .map(Enclosures)
     }
 }
 
@@ -66,6 +70,13 @@ impl Enclosures {
 }
 
 impl Points {
+    /// A short axis is met many times over, so its values are computed once.
+    fn tabulated(self, count: usize) -> Points {
+        const LONGEST: usize = 1 << 14;
+        let values = (count <= LONGEST).then(|| (0..count).map(|position| self.at(position, count)).collect());
+        values.flatten().map_or(self, Points::Listed)
+    }
+
     fn at(&self, position: usize, count: usize) -> Option<Interval> {
         // Both are far below 2⁵³, so they are exact.
         let [steps, last] = [position, count - 1].map(|whole| Interval::point(whole as f64));

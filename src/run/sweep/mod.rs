@@ -26,7 +26,7 @@ use crate::spec::{InputError, Spec, Verdict};
 /// The jobs that are in hand at a time. Memory is in proportion to this, and not to the size of a sweep.
 const WAVE: usize = 4096;
 /// The compiled cells that a thread takes at a time.
-const SHARE: usize = 128;
+const SHARE: usize = 256;
 
 /// Receives the results of a run, in order.
 pub(crate) trait Sink: Send {
