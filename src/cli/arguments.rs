@@ -78,6 +78,8 @@ pub(super) enum Command {
         #[arg(long, value_name = "PATH")]
         spec: Vec<PathBuf>,
     },
+    /// Decide the checks, and write an HTML page, Markdown or LaTeX tables, or SVG figures
+    Report(super::report::Request),
     /// Print the exact value of a constant formula, or an interval that contains it
     Eval {
         /// The spec whose definitions and objects the formula may use

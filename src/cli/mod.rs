@@ -2,6 +2,7 @@
 
 mod arguments;
 mod init;
+mod report;
 mod results;
 
 use std::fmt::Display;
@@ -73,6 +74,13 @@ fn execute(command: Command, checker: Checker, format: Format, bar: &ProgressBar
         }
         Command::Verify { paths, spec } if spec.is_empty() => reported(checker.verify(paths), format, bar),
         Command::Verify { paths, spec } => reported(checker.verify_against(paths, spec), format, bar),
+        Command::Report(request) => {
+            let (report, written) = report::write(request, checker);
+            let mut output = reported(report, format, bar);
+            let listed = written.iter().filter(|_| format == Format::Text);
+            output.text.extend(listed.map(|path| format!("wrote {}\n", plain(&path.display().to_string()))));
+            output
+        }
         Command::Eval { spec, formula, digits } => {
             let evaluations = checker.eval(spec, &formula, digits.into());
             let status = evaluations.iter().flatten().map(|evaluation| evaluation.status).max();

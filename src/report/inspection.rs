@@ -32,7 +32,7 @@ fn labelled(label: &str, text: &str) -> String {
     format!("{label:7}  {text}")
 }
 
-fn object(name: &str, keys: &ObjectText) -> String {
+pub(super) fn object(name: &str, keys: &ObjectText) -> String {
     /// A longer list, as from a file, is shown by its start. The certificate and `--format json` have all of it.
     const LONGEST_LIST: usize = 32;
     fn value(field: &Field) -> String {

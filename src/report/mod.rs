@@ -5,6 +5,8 @@ mod export;
 mod inspection;
 mod json;
 mod learning;
+mod map;
+mod paper;
 mod stream;
 mod summary;
 mod sweep;
@@ -16,6 +18,7 @@ use std::fmt::{self, Formatter};
 pub(crate) use diagnostic::diagnostic;
 pub use export::{Export, Target};
 pub(crate) use json::document;
+pub(crate) use paper::Form;
 pub(crate) use stream::{Ending, Format, Printer, changes_as_text};
 
 /// Users' text with nothing that a terminal would act on, and on one line.
@@ -23,7 +26,7 @@ pub(crate) fn plain(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let safe = |c: char| match c {
         '\t' | '\n' | '\r' => ' ',
-        c if c.is_control() || reorders(c) => char::REPLACEMENT_CHARACTER,
+        c if c.is_control() || reorders(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => char::REPLACEMENT_CHARACTER,
         c => c,
     };
     text.chars().map(safe).collect()

@@ -59,7 +59,7 @@ impl Display for Summary<'_> {
         if f.alternate() {
             self.failures.iter().try_for_each(|failure| line(f, 0, &format!("error: {failure}")))?;
         }
-        line(f, 0, &totals(self, &all))
+        line(f, 0, &totals(self.results, self.failures, &all))
     }
 }
 
@@ -114,6 +114,7 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     }
     lines.extend(result.trace.iter().flat_map(trace::details));
     lines.extend(result.undefined.iter().map(|part| format!("`{part}` has no value")));
+    lines.extend(result.map.iter().flat_map(super::map::details));
     if let Some(sampling) = result.sampling {
         lines.push(format!("held at {} random points (seed {}); this is not a proof", sampling.samples, sampling.seed));
     }
@@ -127,7 +128,7 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     lines
 }
 
-fn totals(Summary { results, failures, .. }: &Summary, tally: &Tally) -> String {
+pub(super) fn totals(results: &[CheckResult], failures: &[Failure], tally: &Tally) -> String {
     let mut sentences = Vec::new();
     if results.iter().any(|result| result.statement.is_some()) {
         sentences.push(format!("{} replayed: {tally}.", counted(results.len(), "certificate")));

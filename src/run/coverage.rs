@@ -36,13 +36,16 @@ fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate
     let matches = each_job(checker, specs, |job| {
         let (located, expected) = (job.spec.statement(job.check, &job.cell)?, job.expected()?);
         located.unreadable.map_or(Ok(()), Err)?;
-        match certified.get(&(job.check.name.as_str(), &located.statement)) {
-            Some(positions) => Ok((positions.clone(), expected)),
-            // These two verdicts leave no certificate.
-            None if expected.contains(&Verdict::Undecided) || expected.contains(&Verdict::Tested) => {
-                Ok((Vec::new(), expected))
-            }
-            None => Err(missing(&job)),
+        let found = certified.get(&(job.check.name.as_str(), &located.statement)).into_iter().flatten().copied();
+        let (own, mut maps): (Vec<_>, Vec<_>) = found.partition(|position| report.results[*position].map.is_none());
+        let parameters = Vec::from_iter(job.check.map.iter().map(|text| text.value.clone()));
+        maps.retain(|position| report.results[*position].map.iter().all(|map| map.parameters == parameters));
+        // These two verdicts leave no certificate.
+        let needs_none = expected.contains(&Verdict::Undecided) || expected.contains(&Verdict::Tested);
+        match (own.is_empty() && !needs_none, maps.is_empty() && !parameters.is_empty()) {
+            (true, _) => Err(missing(&job, "certificate")),
+            (_, true) => Err(missing(&job, "map")),
+            _ => Ok(([own, maps].concat(), expected)),
         }
     });
     let mut is_wanted = vec![false; report.results.len()];
@@ -51,7 +54,7 @@ fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate
             Ok((positions, expected)) => positions.into_iter().for_each(|position| {
                 let result = &mut report.results[position];
                 is_wanted[position] = true;
-                if result.as_expected {
+                if result.as_expected && result.map.is_none() {
                     (result.as_expected, result.expected) = (expected.contains(&result.verdict), expected.clone());
                 }
             }),
@@ -66,8 +69,8 @@ fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate
     }));
 }
 
-fn missing(job: &Job) -> Failure {
+fn missing(job: &Job, file: &str) -> Failure {
     let cell: String = job.cell.values().iter().map(|(name, value)| format!(", {name} = {value}")).collect();
-    let error = job.check.claim.error(format!("there is no certificate for `{}`{cell}", job.check.name));
+    let error = job.check.claim.error(format!("there is no {file} for `{}`{cell}", job.check.name));
     error.with_help("`lemmacheck check SPEC --out DIR` writes it").into()
 }

@@ -118,7 +118,7 @@ pub(super) fn explain(checker: &Checker, spec: &Spec) -> Result<Explanation, Fai
     Ok(Explanation { file: spec.path.display().to_string(), title: spec.title.clone(), objects, checks })
 }
 
-fn explain_check(spec: &Spec, check: &Check) -> Result<ExplainedCheck, InputError> {
+pub(super) fn explain_check(spec: &Spec, check: &Check) -> Result<ExplainedCheck, InputError> {
     let grid = spec.grid(Some(check))?;
     let located = spec.statement(check, &grid.cell(0))?;
     judge::parse(&located)?;

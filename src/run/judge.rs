@@ -65,6 +65,7 @@ impl Job<'_> {
                 (None, ..) => {}
             },
         }
+        self.chart(&problem, slot.as_ref(), deadline, &mut result)?;
         result.as_expected = result.expected.contains(&result.verdict);
         result.seconds = start.elapsed().as_secs_f64();
         Ok(result)
@@ -125,7 +126,7 @@ impl Job<'_> {
         }
     }
 
-    fn options(&self, deadline: Option<Instant>) -> Options {
+    pub(super) fn options(&self, deadline: Option<Instant>) -> Options {
         let uses = self.check.uses.iter().map(|entry| {
             let values = entry.substitution.iter().map(|(name, value)| (name.text.clone(), value.to_string()));
             (self.spec.checks[entry.check].name.clone(), values.collect())
@@ -265,7 +266,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn fault(&self, message: String) -> Failure {
+    pub(super) fn fault(&self, message: String) -> Failure {
         Failure::Fault { place: self.check.name.clone(), message }
     }
 }

@@ -8,6 +8,7 @@ mod files;
 mod inspect;
 mod judge;
 mod learning;
+mod map;
 mod outcome;
 mod protocols;
 mod save;
@@ -17,6 +18,7 @@ mod store;
 mod subjects;
 mod sweep;
 mod verify;
+mod writeup;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -25,9 +27,13 @@ use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
 pub use learning::{Prediction, Trained};
+pub(crate) use map::Axis;
+pub use map::{RegimeMap, Region};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
 pub use save::{SavedNetwork, SavedUnit};
 pub(crate) use sweep::{Heading, LARGE, Plan, Row, Shard, ShardHeader, Sink, sha256};
+pub use writeup::Writeup;
+pub(crate) use writeup::{Chapter, Gap, approx_constant, figure_path};
 pub(crate) use {baseline::Baseline, baseline::Change, schema::schema, store::write_atomically};
 pub(crate) use {encoding::as_map, subjects::Subject};
 

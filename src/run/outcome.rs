@@ -121,6 +121,9 @@ pub struct CheckResult {
     pub trace: Option<Trace>,
     #[serde(serialize_with = "as_pair", deserialize_with = "from_pair")]
     pub bracket: Option<Bracket>,
+    /// For a check with `map`, the verdicts over its parameters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<super::RegimeMap>,
     /// The kinds of step that the argument takes.
     pub method: Option<String>,
     /// The known theorems that it relies on.
@@ -160,6 +163,7 @@ impl CheckResult {
             undefined: None,
             trace: None,
             bracket: None,
+            map: None,
             method: None,
             theorems: Vec::new(),
             shown: Vec::new(),

@@ -29,6 +29,7 @@ fn described(key: &str) -> Option<Value> {
         "check" => (json!({"type": "object", "additionalProperties": check()}), "Checks, by name"),
         "claim" => (text(), "The condition to decide"),
         "vars" => (texts(), "Variables with their ranges, such as `x in [0, 1]`. They mean \"for all\""),
+        "map" => (texts(), "One or two real parameters, such as `r in (0, 1]`, over which the verdict is charted"),
         "assume" => (texts(), "Hypotheses"),
         "find" => {
             (json!({"type": "string", "pattern": "^\\s*(min|max)\\s"}), "`min C` or `max C`: brackets the best C")

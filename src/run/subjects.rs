@@ -96,7 +96,11 @@ impl Checker {
     }
 
     fn certified(&self, path: &Path) -> Result<Option<Subject>, Failure> {
-        let certificate = verify::read(path)?;
+        let certificate = match verify::read(path) {
+            // The statement of a map is also in its check's own certificate.
+            Err(_) if super::map::is_map(path) => return Ok(None),
+            read => read?,
+        };
         let Source { check, reference, .. } = certificate.source;
         if !self.selects(&check) {
             return Ok(None);

@@ -37,7 +37,10 @@ pub(super) fn read(path: &Path) -> Result<Certificate, Failure> {
 
 fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {
     let start = Instant::now();
-    let certificate = read(path)?;
+    let certificate = match read(path) {
+        Err(_) if super::map::is_map(path) => return super::map::replay(checker, path),
+        read => read?,
+    };
     let verdict =
         certificate.replay(KINDS, &replay_meter(checker.deadline())).map_err(|rejection| invalid(path, &rejection))?;
     let Certificate { source: Source { file, check, reference }, statement, argument, .. } = certificate;

@@ -11,6 +11,7 @@ mod expect;
 mod graph_file;
 mod learned;
 mod lemmas;
+mod map;
 mod matrix_file;
 mod mentions;
 mod read;
@@ -45,6 +46,7 @@ use crate::number::Rational;
 pub(crate) struct Spec {
     pub path: PathBuf,
     pub title: Option<String>,
+    pub note: Option<String>,
     log: Option<LogBase>,
     lets: Vec<Let>,
     sweep: Vec<Text>,
@@ -79,6 +81,8 @@ pub(crate) struct Check {
     pub tags: Vec<String>,
     sweep: Vec<Text>,
     lets: Vec<Let>,
+    /// The entries of `map`. Their parameters are also the first of `vars`.
+    pub map: Vec<Text>,
     vars: Vec<Text>,
     assume: Vec<Text>,
     pub claim: Text,
@@ -132,6 +136,7 @@ impl Check {
             tags: Vec::new(),
             sweep: Vec::new(),
             lets: Vec::new(),
+            map: Vec::new(),
             vars: Vec::new(),
             assume: Vec::new(),
             claim,

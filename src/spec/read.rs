@@ -12,9 +12,9 @@ use crate::kernel::{Field, LogBase, Place};
 
 pub(crate) const FILE_KEYS: [&str; 7] = ["title", "note", "log", "let", "sweep", "object", "check"];
 #[rustfmt::skip]
-pub(crate) const CHECK_KEYS: [&str; 16] = [
+pub(crate) const CHECK_KEYS: [&str; 17] = [
     "claim", "vars", "assume", "let", "sweep", "find", "expect", "use", "invariant", "budget", "tolerance", "samples",
-    "show", "ref", "note", "tags",
+    "show", "map", "ref", "note", "tags",
 ];
 
 pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
@@ -22,7 +22,7 @@ pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
     for entry in Entry::document(path, text)?.table("")? {
         match entry.key.value.as_str() {
             "title" => spec.title = Some(entry.text()?.value),
-            "note" => drop(entry.text()?),
+            "note" => spec.note = Some(entry.text()?.value),
             "log" => spec.log = Some(log_base(&entry.text()?)?),
             "let" => spec.lets = entry.each(|item| Let::new(item.formula()?))?,
             "sweep" => spec.sweep = entry.each(Entry::formula)?,
@@ -52,7 +52,7 @@ pub(super) fn log_base(text: &Text) -> Result<LogBase, InputError> {
 
 fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
     let mut check = Check::new(table.key.value.clone(), table.key.clone());
-    let (mut claim, mut tolerance_key) = (None, None);
+    let (mut claim, mut tolerance_key, mut map_key) = (None, None, None);
     for entry in table.table("[check.NAME]")? {
         match entry.key.value.as_str() {
             "claim" => claim = Some(entry.formula()?),
@@ -60,6 +60,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
             "assume" => check.assume = entry.each(Entry::formula)?,
             "let" => check.lets = entry.each(|item| Let::new(item.formula()?))?,
             "sweep" => check.sweep = entry.each(Entry::formula)?,
+            "map" => (check.map, map_key) = (entry.each(Entry::formula)?, Some(entry.key)),
             "find" => check.find = Some(entry.formula()?),
             "expect" => check.expect = Expectation::read(&entry)?,
             "use" => check.uses = entry.each(|item| Use::read(item.formula()?, check_names))?,
@@ -84,6 +85,7 @@ fn check(table: &Entry, check_names: &[&str]) -> Result<Check, InputError> {
             .error("`tolerance` is the width of a bracket, and this check has no `find`")
             .with_help("claims are exact: write any slack into the claim, as in `abs(a - b) <= 1e-6`"));
     }
+    map_key.map_or(Ok(()), |key| super::map::declare(&mut check, &key))?;
     check.invariants.iter().chain(&check.show).try_for_each(|text| text.parse(parse_formula).map(drop))?;
     check.claim = claim.ok_or_else(|| {
         table

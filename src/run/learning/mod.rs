@@ -17,7 +17,7 @@ use super::{Checker, Failure, Progress, files};
 use crate::operator::ModelError;
 use crate::operator::dataset::{Dataset, read_array};
 use crate::operator::device::{Device, DeviceChoice};
-use crate::operator::training::{Outcome, Run, Schedule, Task};
+use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
 use crate::spec::{InputError, Learned, Spec};
 use crate::weights::{self, Array, Values};
 
@@ -187,4 +187,16 @@ fn require_trained(object: &Learned, file: &Path) -> Result<(), ModelError> {
     Err(ModelError::new(message)
         .with_help(format!("run `lemmacheck train` on this spec, with `--only {}`", object.name))
         .at("file"))
+}
+
+/// The training runs that an object's files record. A file that is missing or from elsewhere has none.
+pub(super) fn records(spec: &Spec, object: &Learned) -> Vec<Record> {
+    let files: Vec<_> = match object.kind.as_str() {
+        "operator" => {
+            Operator::read(spec, object).into_iter().flat_map(|read| read.files).map(|(_, file)| file).collect()
+        }
+        "network" => Network::read(object).into_iter().map(|read| read.file).collect(),
+        _ => Vec::new(),
+    };
+    files.iter().filter_map(|file| Record::of(&weights::read(file).ok()?).ok()?).collect()
 }

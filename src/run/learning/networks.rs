@@ -26,7 +26,7 @@ use crate::weights::{self, Array};
 
 pub(super) struct Network<'a> {
     object: &'a Learned,
-    file: PathBuf,
+    pub file: PathBuf,
     activation: Option<Activation>,
     training: Option<(Source, Fit, Schedule)>,
 }

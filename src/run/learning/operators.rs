@@ -22,7 +22,7 @@ use crate::weights::Array;
 pub(super) struct Operator<'a> {
     object: &'a Learned,
     /// Each seed, with the file of its weights.
-    files: Vec<(u64, PathBuf)>,
+    pub files: Vec<(u64, PathBuf)>,
     data: Option<(&'a Learned, Dataset)>,
     /// The keys that describe the model.
     model: Settings,

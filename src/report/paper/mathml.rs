@@ -1,0 +1,292 @@
+//! Syntax trees as MathML. Parentheses stand wherever the tree needs them, so the page shows how a formula was parsed.
+
+use maud::{Markup, html};
+
+use super::text::greek;
+use crate::formula::syntax::{Arguments, Binding, Definition, Form, Node, Operator, RangeSyntax, Relation, Syntax};
+
+/// How tightly a typeset formula holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Or,
+    And,
+    Not,
+    Chain,
+    Sum,
+    Signed,
+    Product,
+    Fraction,
+    Power,
+    Primary,
+}
+
+fn level(syntax: &Syntax) -> Level {
+    match &syntax.node {
+        Node::Or(..) | Node::Binding(_) => Level::Or,
+        Node::And(..) => Level::And,
+        Node::Not(_) => Level::Not,
+        Node::Chain(..) => Level::Chain,
+        Node::Arithmetic(Operator::Add | Operator::Subtract, ..) => Level::Sum,
+        Node::Negate(_) => Level::Signed,
+        Node::Arithmetic(Operator::Multiply, ..) => Level::Product,
+        Node::Arithmetic(Operator::Divide, ..) => Level::Fraction,
+        Node::Number(_) if syntax.to_string().contains('e') => Level::Product,
+        Node::Arithmetic(Operator::Power, ..) | Node::Factorial(_) | Node::Sqrt(_) => Level::Power,
+        Node::Call(name, _) if ["sum", "prod", "integral"].contains(&name.text.as_str()) => Level::Signed,
+        _ => Level::Primary,
+    }
+}
+
+/// Sets the formulas of one statement.
+pub(super) struct Typesetter {
+    /// The names that the statement declares, which hide the built-in ones.
+    pub declared: Vec<String>,
+}
+
+fn fenced(opening: &str, inside: Markup, closing: &str) -> Markup {
+    // Some fonts space a bracket widely as soon as it may stretch.
+    let is_tall = ["<mfrac", "<munderover", "<msubsup"].iter().any(|tag| inside.0.contains(tag));
+    html! { mrow { mo stretchy=(is_tall) { (opening) } (inside) mo stretchy=(is_tall) { (closing) } } }
+}
+
+fn word(word: &str) -> Markup {
+    html! { mo lspace="0.5em" rspace="0.5em" { (word) } }
+}
+
+/// `lambda_k` is λ with the subscript k. A name of words, such as `f_norm`, stays as it is written.
+pub(super) fn name(text: &str) -> Markup {
+    let symbol = |part: &str| greek(part).map_or_else(|| part.to_owned(), String::from);
+    let is_letter = |part: &str| symbol(part).chars().count() == 1;
+    let is_number = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit());
+    match text.split_once('_') {
+        Some((base, index)) if is_letter(base) && is_number(index) => {
+            html! { msub { mi { (symbol(base)) } mn { (index) } } }
+        }
+        Some((base, index)) if is_letter(base) && is_letter(index) => {
+            html! { msub { mi { (symbol(base)) } mi { (symbol(index)) } } }
+        }
+        _ => html! { mi { (symbol(text)) } },
+    }
+}
+
+impl Typesetter {
+    /// The formula as pieces between which a line may break: before its outermost relations and connectives.
+    pub fn pieces(&self, syntax: &Syntax) -> Vec<Markup> {
+        let pieces = |part: &Syntax, least: Level| match level(part) < least {
+            true => vec![self.operand(part, least)],
+            false => self.pieces(part),
+        };
+        let joined = |mut left: Vec<Markup>, joint: Markup, mut right: Vec<Markup>| {
+            right[0] = html! { mrow {} (joint) (right[0]) };
+            left.extend(right);
+            left
+        };
+        let infix = |symbol: &str| html! { mo form="infix" { (symbol) } };
+        match &syntax.node {
+            Node::Or(left, right) => joined(pieces(left, Level::Or), word("or"), pieces(right, Level::Not)),
+            Node::And(left, right) => joined(pieces(left, Level::And), word("and"), pieces(right, Level::Not)),
+            Node::Chain(first, rest) => rest.iter().fold(pieces(first, Level::Sum), |left, (relation, side)| {
+                joined(left, infix(relation_symbol(*relation)), pieces(side, Level::Sum))
+            }),
+            Node::Arithmetic(operator @ (Operator::Add | Operator::Subtract), left, right) => {
+                let symbol = if *operator == Operator::Add { "+" } else { "−" };
+                let least = if matches!(right.node, Node::Call(..)) { Level::Signed } else { Level::Product };
+                joined(pieces(left, Level::Sum), infix(symbol), vec![self.operand(right, least)])
+            }
+            _ => vec![self.unbroken(syntax)],
+        }
+    }
+
+    pub fn formula(&self, syntax: &Syntax) -> Markup {
+        html! { mrow { @for piece in self.pieces(syntax) { (piece) } } }
+    }
+
+    fn operand(&self, syntax: &Syntax, least: Level) -> Markup {
+        if level(syntax) < least { fenced("(", self.formula(syntax), ")") } else { self.formula(syntax) }
+    }
+
+    fn commas<'a>(&self, list: impl IntoIterator<Item = &'a Syntax>) -> Markup {
+        html! { mrow { @for (position, item) in list.into_iter().enumerate() { @if position > 0 { mo { "," } } (self.formula(item)) } } }
+    }
+
+    fn unbroken(&self, syntax: &Syntax) -> Markup {
+        match &syntax.node {
+            Node::Number(_) => match syntax.to_string().split_once('e') {
+                Some((digits, exponent)) => html! {
+                    @if digits != "1" { mn { (digits) } mo { "×" } }
+                    msup { mn { "10" } mn { (exponent.replace('-', "−")) } }
+                },
+                None => html! { mn { (syntax.to_string()) } },
+            },
+            Node::Name(text) => name(text),
+            Node::Call(function, list) => self.call(&function.text, list),
+            Node::Index(sequence, list) => html! { (name(&sequence.text)) (fenced("[", self.commas(list), "]")) },
+            Node::Quantity { object, quantity, arguments } => html! {
+                mi { (object.text) "." (quantity.text) }
+                @match arguments {
+                    Arguments::None => {},
+                    Arguments::Indices(list) => (fenced("[", self.commas(list), "]")),
+                    Arguments::Reals(list) => (fenced("(", self.commas(list), ")")),
+                }
+            },
+            Node::Negate(inner) => html! { mrow { mo form="prefix" { "−" } (self.operand(inner, Level::Product)) } },
+            Node::Factorial(inner) => {
+                html! { mrow { (self.operand(inner, Level::Primary)) mo form="postfix" { "!" } } }
+            }
+            Node::Abs(inner) => fenced("|", self.formula(inner), "|"),
+            Node::Sqrt(inner) => html! { msqrt { (self.formula(inner)) } },
+            Node::Arithmetic(Operator::Divide, top, bottom) => {
+                html! { mfrac { (self.formula(top)) (self.formula(bottom)) } }
+            }
+            Node::Arithmetic(Operator::Power, base, exponent) => {
+                html! { msup { (self.operand(base, Level::Primary)) (self.formula(exponent)) } }
+            }
+            Node::Arithmetic(Operator::Multiply, left, right) => {
+                let least = if matches!(left.node, Node::Negate(_)) { Level::Signed } else { Level::Product };
+                html! { (self.operand(left, least)) mo lspace="0.1em" rspace="0.1em" { "⋅" } (self.operand(right, Level::Fraction)) }
+            }
+            Node::Not(inner) => html! { mo lspace="0" rspace="0.3em" { "not" } (self.operand(inner, Level::Primary)) },
+            Node::Binding(binding) => self.binding(binding),
+            Node::Arithmetic(Operator::Add | Operator::Subtract, ..)
+            | Node::Chain(..)
+            | Node::And(..)
+            | Node::Or(..) => self.formula(syntax),
+        }
+    }
+
+    fn call(&self, function: &str, list: &[Syntax]) -> Markup {
+        let is_built_in = !self.declared.iter().any(|declared| declared == function);
+        let binding =
+            list.last().and_then(|last| if let Node::Binding(binding) = &last.node { Some(&**binding) } else { None });
+        let range = binding.map(|binding| (name(&binding.name.text), &binding.range));
+        match (if is_built_in { function } else { "" }, list, range) {
+            ("sqrt", [x], _) => html! { msqrt { (self.formula(x)) } },
+            ("abs", [x], _) => fenced("|", self.formula(x), "|"),
+            ("floor", [x], _) => fenced("⌊", self.formula(x), "⌋"),
+            ("ceil", [x], _) => fenced("⌈", self.formula(x), "⌉"),
+            ("gamma", [_], _) => html! { mi mathvariant="normal" { "Γ" } (fenced("(", self.commas(list), ")")) },
+            ("binom", [n, k], _) => {
+                fenced("(", html! { mfrac linethickness="0" { (self.formula(n)) (self.formula(k)) } }, ")")
+            }
+            (
+                "sum" | "prod",
+                [body, _],
+                Some((index, RangeSyntax::Integers { first: Some(first), last: Some(last) })),
+            ) => html! {
+                munderover {
+                    mo { (if function == "sum" { "∑" } else { "∏" }) }
+                    mrow { (index) mo { "=" } (self.formula(first)) }
+                    (self.formula(last))
+                }
+                (self.operand(body, Level::Product))
+            },
+            ("integral", [body, _], Some((variable, RangeSyntax::Real { lower: Some(lower), upper: Some(upper) }))) => {
+                html! {
+                    msubsup { mo { "∫" } (self.formula(&lower.value)) (self.formula(&upper.value)) }
+                    (self.operand(body, Level::Product))
+                    mspace width="0.2em" {} mi mathvariant="normal" { "d" } (variable)
+                }
+            }
+            _ => html! { (name(function)) (fenced("(", self.commas(list), ")")) },
+        }
+    }
+
+    pub fn binding(&self, Binding { name: variable, range, .. }: &Binding) -> Markup {
+        let set = match range {
+            RangeSyntax::Real { lower: None, upper: None } => html! { mi { "ℝ" } },
+            RangeSyntax::Integers { first: None, last: None } => html! { mi { "ℤ" } },
+            RangeSyntax::Real { lower, upper } => {
+                let [from, to] = [(lower, "−∞"), (upper, "∞")].map(|(end, infinity)| match end {
+                    Some(end) => (self.formula(&end.value), end.closed),
+                    None => (html! { mn { (infinity) } }, false),
+                });
+                fenced(
+                    if from.1 { "[" } else { "(" },
+                    html! { (from.0) mo { "," } (to.0) },
+                    if to.1 { "]" } else { ")" },
+                )
+            }
+            RangeSyntax::Integers { first, last } => {
+                let integers = html! {
+                    @if let Some(first) = first { (self.formula(first)) mo { "," } }
+                    mi { "…" }
+                    @if let Some(last) = last { mo { "," } (self.formula(last)) }
+                };
+                fenced("{", integers, "}")
+            }
+            RangeSyntax::Collection(_) => html! { mi { (range.to_string()) } },
+            RangeSyntax::Set(members) => fenced("{", self.commas(members), "}"),
+            RangeSyntax::Spaced { logarithmic, .. } => {
+                html! { mi { (if *logarithmic { "logspace" } else { "linspace" }) } (fenced("(", self.commas(range.formulas()), ")")) }
+            }
+        };
+        html! { mrow { (name(&variable.text)) mo { "∈" } (set) } }
+    }
+
+    pub fn definition(&self, Definition { name: defined, form, body }: &Definition) -> Vec<Markup> {
+        let head = html! {
+            (name(&defined.text))
+            @match form {
+                Form::Value => {},
+                Form::Function(parameters) => (fenced("(", html! {
+                    @for (position, parameter) in parameters.iter().enumerate() { @if position > 0 { mo { "," } } (name(&parameter.text)) }
+                }, ")")),
+                Form::Element(index) => (fenced("[", self.formula(index), "]")),
+            }
+            mo form="infix" { ":=" } mrow {}
+        };
+        [head].into_iter().chain(self.pieces(body)).collect()
+    }
+}
+
+fn relation_symbol(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Less => "<",
+        Relation::LessEqual => "≤",
+        Relation::Equal => "=",
+        Relation::NotEqual => "≠",
+        Relation::GreaterEqual => "≥",
+        Relation::Greater => ">",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formula::syntax::parse_formula;
+
+    /// The characters that are shown, with braces around the parts of fractions and powers.
+    fn shown(formula: &str, declared: &[&str]) -> String {
+        let typesetter = Typesetter { declared: declared.iter().map(|name| name.to_string()).collect() };
+        let mut markup = typesetter.formula(&parse_formula(formula).unwrap()).into_string();
+        for (tag, mark) in [("<mfrac>", "frac{"), ("<msup>", "pow{"), ("<msqrt>", "√{")] {
+            markup = markup.replace(tag, mark).replace(&tag.replace('<', "</"), "}");
+        }
+        markup.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect()
+    }
+
+    #[test]
+    fn parentheses_follow_the_tree() {
+        for (formula, expected) in [
+            ("a - (b - c)", "a−(b−c)"),
+            ("(a - b) - c", "a−b−c"),
+            ("-x^2", "−pow{x2}"),
+            ("(-x)^2", "pow{(−x)2}"),
+            ("(a/b)^2", "pow{(frac{ab})2}"),
+            ("(a^b)^c", "pow{(pow{ab})c}"),
+            ("a*(-b) + (-c)", "a⋅(−b)+(−c)"),
+            ("(n + 1)! >= lambda", "(n+1)!≥λ"),
+            ("sum(i + 1, i in 1..n)*2", "(∑i=1n(i+1))⋅2"),
+            ("(a = 1 or b = 1) and c = 1", "(a=1orb=1)andc=1"),
+            ("a = 1 or b = 1 and c = 1", "a=1or(b=1andc=1)"),
+        ] {
+            assert_eq!(shown(formula, &[]), expected);
+        }
+    }
+
+    #[test]
+    fn a_declared_function_is_not_set_as_the_built_in_one() {
+        assert_eq!(shown("sqrt(x)", &[]), "√{x}");
+        assert_eq!(shown("sqrt(x)", &["sqrt"]), "sqrt(x)");
+    }
+}

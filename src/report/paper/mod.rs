@@ -1,0 +1,127 @@
+//! Written reports: one HTML page, tables in Markdown and LaTeX, and SVG figures.
+//!
+//! HTML, MathML and SVG are built only by `maud`, which escapes every text that is put into them.
+
+mod chart;
+mod figures;
+mod frame;
+mod mathml;
+mod page;
+mod regimes;
+mod statement;
+mod tables;
+mod text;
+mod trace;
+
+use std::path::{Path, PathBuf};
+
+use crate::run::{Chapter, CheckResult, ExplainedCheck, Failure, Gap, Writeup, figure_path, write_atomically};
+use crate::spec::InputError;
+
+/// Every form of the report says this.
+const SCOPE: &str = "What was checked is each formula as it is stated, not the theorem around it: nothing checks that a \
+                     formula says what the paper says. Only proved, refuted, undefined and vacuous are certified; \
+                     tested and undecided prove nothing.";
+
+/// One check, with its result in each cell.
+struct Entry<'a> {
+    check: &'a ExplainedCheck,
+    gap: Option<&'a Gap>,
+    cells: &'a [CheckResult],
+}
+
+/// The forms of a report that are one file.
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Html,
+    Markdown,
+    Latex,
+}
+
+impl Form {
+    pub fn of(path: &Path) -> Result<Form, InputError> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("html" | "htm") => Ok(Form::Html),
+            Some("md" | "markdown") => Ok(Form::Markdown),
+            Some("tex") => Ok(Form::Latex),
+            _ => Err(InputError::new(format!("cannot tell the form of a report from the name {}", path.display()))
+                .with_help("end it in .html, .md or .tex; `--figures DIR` writes the SVG files")),
+        }
+    }
+}
+
+impl Writeup {
+    /// One page that needs no other file. Values are rounded outwards to `digits` significant digits.
+    pub fn to_html(&self, digits: usize) -> String {
+        page::page(self, digits).into_string()
+    }
+
+    /// The tables, as GitHub Flavored Markdown.
+    pub fn to_markdown(&self, digits: usize) -> String {
+        tables::markdown(self, digits)
+    }
+
+    /// The tables, as a fragment of LaTeX that needs no package.
+    pub fn to_latex(&self, digits: usize) -> String {
+        tables::latex(self, digits)
+    }
+
+    /// Writes the form that the path's extension names: `.html`, `.md` or `.tex`.
+    pub fn write(&self, path: impl AsRef<Path>, digits: usize) -> Result<(), Failure> {
+        let text = match Form::of(path.as_ref())? {
+            Form::Html => self.to_html(digits),
+            Form::Markdown => self.to_markdown(digits),
+            Form::Latex => self.to_latex(digits),
+        };
+        Ok(write_atomically(path.as_ref(), &text)?)
+    }
+
+    /// Writes each figure of the page as an SVG file under `folder`, and gives the paths.
+    pub fn write_figures(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Failure> {
+        let mut paths = Vec::new();
+        let colophon = format!("{SCOPE} To recheck: {}", self.command_lines().join("; "));
+        for spec in &self.specs {
+            let of_checks = self.entries(spec).into_iter().map(|entry| (entry.check.name.clone(), figures::of(&entry)));
+            let of_objects =
+                spec.training.iter().map(|(name, runs)| (format!("{name}.loss"), figures::losses(name, runs)));
+            for (name, figures) in of_checks.chain(of_objects) {
+                for (number, figure) in figures.iter().enumerate() {
+                    let path = figure_path(folder.as_ref(), &spec.file, &name, number);
+                    write_atomically(&path, &(figure.svg(&colophon).into_string() + "\n"))?;
+                    paths.push(path);
+                }
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The checks of a spec that have a result.
+    fn entries<'a>(&'a self, spec: &'a Chapter) -> Vec<Entry<'a>> {
+        let checks = self.report.results.chunk_by(|a, b| (&a.file, &a.check) == (&b.file, &b.check));
+        let entry = |cells: &'a [CheckResult]| {
+            let (check, gap) = spec.checks.iter().find(|(check, _)| check.name == cells[0].check)?;
+            Some(Entry { check, gap: gap.as_ref(), cells })
+        };
+        checks.filter(|cells| cells[0].file == spec.file).filter_map(entry).collect()
+    }
+
+    /// As a POSIX shell reads them.
+    fn command_lines(&self) -> Vec<String> {
+        let line = |words: &Vec<String>| shlex::try_join(words.iter().map(String::as_str));
+        self.commands.iter().filter_map(|words| line(words).ok()).map(|line| format!("lemmacheck {line}")).collect()
+    }
+}
+
+impl Entry<'_> {
+    /// `proved`, or `3 proved, 1 refuted`.
+    fn verdict(&self) -> String {
+        match self.cells {
+            [only] => only.verdict.to_string(),
+            cells => super::tally::Tally::of(cells).to_string(),
+        }
+    }
+
+    fn is_as_expected(&self) -> bool {
+        self.cells.iter().all(|cell| cell.as_expected)
+    }
+}

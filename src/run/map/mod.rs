@@ -1,0 +1,168 @@
+//! Regime maps: where, among the values of one or two parameters, a claim is proved, and where it is refuted.
+//!
+//! Each region that has a verdict rests on the kernel's verdict for one of the ordinary `statements`.
+
+mod atlas;
+mod axis;
+mod search;
+mod statements;
+
+use std::path::Path;
+use std::time::Instant;
+
+use atlas::Atlas;
+pub(crate) use axis::{Axis, approx_value};
+use serde::{Deserialize, Serialize};
+pub(super) use statements::at_point;
+
+use super::encoding::{as_map, from_map};
+use super::judge::{Job, replay_meter};
+use super::store::Slot;
+use super::verify::invalid;
+use super::{CheckResult, Checker, Failure, attachments};
+use crate::kernel::{Problem, Source};
+use crate::spec::{InputError, Verdict};
+
+/// Regions that tile the ranges of a check's `map`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RegimeMap {
+    /// The entries of `map`.
+    pub parameters: Vec<String>,
+    pub regions: Vec<Region>,
+    /// The known theorems that some region relies on.
+    pub theorems: Vec<String>,
+    /// The path of the file that holds the arguments of all the regions.
+    pub certificate: Option<String>,
+    /// Empty in a result that was read back.
+    #[serde(skip)]
+    pub(crate) axes: Vec<Axis>,
+}
+
+/// A box of parameters, at every point of which the claim has one verdict.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Region {
+    /// For each parameter, a text such as `x in (0, 0.5]`.
+    pub ranges: Vec<String>,
+    /// `Proved`, `Refuted`, `Vacuous` or `Undecided`.
+    pub verdict: Verdict,
+    /// If it is refuted, the values of the other variables at which the claim fails throughout.
+    #[serde(serialize_with = "as_map", deserialize_with = "from_map")]
+    pub witness: Vec<(String, String)>,
+    /// For each parameter, the numbers of the two lines that the box lies between.
+    pub spans: Vec<[usize; 2]>,
+}
+
+impl RegimeMap {
+    /// The part of the picture that has this verdict, from 0 to 1.
+    pub fn share(&self, verdict: Verdict) -> f64 {
+        let area = |region: &Region| region.spans.iter().map(|[first, last]| last - first).product::<usize>();
+        let cells: usize = self.regions.iter().filter(|region| region.verdict == verdict).map(area).sum();
+        cells as f64 / self.regions.iter().map(area).sum::<usize>() as f64
+    }
+}
+
+/// No check's own certificate ends so, since a `+` in a name is replaced.
+const SUFFIX: &str = "+map.json";
+
+impl Job<'_> {
+    /// Adds the check's map, if it has one. `slot` is that of the check's own certificate.
+    pub(super) fn chart(
+        &self,
+        problem: &Problem,
+        slot: Option<&Slot>,
+        deadline: Option<Instant>,
+        result: &mut CheckResult,
+    ) -> Result<(), Failure> {
+        let Job { check, .. } = *self;
+        if check.map.is_empty() {
+            return Ok(());
+        }
+        let map: Vec<_> = check.map.iter().map(|text| text.value.clone()).collect();
+        let axes = atlas::axes(problem, &map).map_err(|(number, reason)| check.map[number].error(reason))?;
+        if Problem::parse(problem.statement(), crate::objects::KINDS).is_err() {
+            return Err(check.map[0].error("a map is certified, so its claim cannot use a measured quantity").into());
+        }
+        let slot = slot.map(|slot| Slot {
+            path: format!("{}{SUFFIX}", slot.path.with_extension("").display()).into(),
+            source: slot.source.clone(),
+        });
+        let file = slot.as_ref().map(|slot| slot.source.clone()).unwrap_or_default();
+        let source = Source { file, check: check.name.clone(), reference: check.reference.clone() };
+        let stored = slot.as_ref().and_then(|slot| read(&slot.path).ok());
+        let fits = |atlas: &Atlas| {
+            (&atlas.statement, &atlas.map, atlas.budget) == (problem.statement(), &map, check.budget)
+                && atlas.replay(&replay_meter(deadline)).is_ok()
+        };
+        let stored = stored.filter(fits);
+        let is_there = stored.as_ref().is_some_and(|atlas| atlas.source == source);
+        let mut atlas = match stored {
+            Some(atlas) => Atlas { source, ..atlas },
+            None => {
+                let mut surveyor = search::Surveyor::new(problem, &axes, self.options(deadline));
+                let (statement, regions) = (problem.statement().clone(), surveyor.tiles());
+                let atlas = Atlas { format: atlas::FORMAT, source, statement, map, budget: check.budget, regions };
+                if surveyor.is_late() {
+                    result.warnings.push("the time ran out before the map was finished, so it is not kept".into());
+                    result.map = Some(atlas.summary(axes));
+                    return Ok(());
+                }
+                atlas
+            }
+        };
+        if let Some(slot) = slot.as_ref().filter(|_| !is_there) {
+            attachments::detach(&mut atlas.statement, &slot.path).map_err(InputError::new)?;
+            slot.write(&atlas.to_json().map_err(|error| self.fault(error.to_string()))?)?;
+        }
+        let certificate = slot.map(|slot| slot.path.display().to_string());
+        result.map = Some(RegimeMap { certificate, ..atlas.summary(axes) });
+        Ok(())
+    }
+}
+
+/// Whether the file holds a map, whatever it is called.
+pub(super) fn is_map(path: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Header {
+        #[serde(rename = "regions")]
+        _regions: serde::de::IgnoredAny,
+    }
+    std::fs::read_to_string(path).is_ok_and(|text| serde_json::from_str::<Header>(without_mark(&text)).is_ok())
+}
+
+fn without_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+fn read(path: &Path) -> Result<Atlas, Failure> {
+    let text = std::fs::read_to_string(path).map_err(|error| invalid(path, &error))?;
+    let malformed = |error| invalid(path, &format!("this is not a well-formed map: {error}"));
+    let mut atlas: Atlas = serde_json::from_str(without_mark(&text)).map_err(malformed)?;
+    attachments::attach(&mut atlas.statement, path).map_err(|cause| invalid(path, &cause))?;
+    Ok(atlas)
+}
+
+/// Replays the file of a map. The verdict is what its regions show about the whole statement.
+pub(super) fn replay(checker: &Checker, path: &Path) -> Result<CheckResult, Failure> {
+    let start = Instant::now();
+    let atlas = read(path)?;
+    let map = atlas.replay(&replay_meter(checker.deadline())).map_err(|rejection| invalid(path, &rejection))?;
+    let mut by_precedence = [Verdict::Refuted, Verdict::Undecided, Verdict::Proved].into_iter();
+    let verdict = by_precedence.find(|verdict| map.share(*verdict) > 0.0).unwrap_or(Verdict::Vacuous);
+    let Atlas { source: Source { file, check, reference }, statement, .. } = atlas;
+    let (cell, certificate) = (statement.cell.clone().into_iter().collect(), Some(path.display().to_string()));
+    Ok(CheckResult {
+        verdict,
+        expected: vec![verdict],
+        as_expected: true,
+        method: Some("a map".into()),
+        theorems: map.theorems.clone(),
+        map: Some(RegimeMap { certificate: certificate.clone(), ..map }),
+        reference,
+        certificate,
+        statement: Some(statement),
+        seconds: start.elapsed().as_secs_f64(),
+        ..CheckResult::new(file, check, cell)
+    })
+}

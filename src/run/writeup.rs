@@ -1,0 +1,147 @@
+//! All that a written report shows: the verdicts, the statements as they are read, and the values for its plots.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::inspect::{described, explain_check};
+use super::map::{Axis, approx_value, at_point};
+use super::{Checker, ExplainedCheck, Report, files, learning};
+use crate::formula::elaborate::{Locals, Scope};
+use crate::formula::syntax::{Node, Relation, parse_formula};
+use crate::kernel::{Problem, Statement};
+use crate::objects::Search;
+use crate::operator::training::Record;
+use crate::prover;
+use crate::spec::{Check, Spec};
+
+/// A larger sweep gets no plot of its gap.
+const MAX_CELLS: usize = 2000;
+const PARTS: usize = 96;
+const DIGITS: usize = 4;
+
+/// A run of `check`, with what it takes to write about it.
+#[derive(Clone, Debug, Default)]
+pub struct Writeup {
+    pub report: Report,
+    pub(crate) specs: Vec<Chapter>,
+    /// The arguments of the commands that check it all again.
+    pub(crate) commands: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Chapter {
+    pub file: String,
+    pub title: Option<String>,
+    pub note: Option<String>,
+    pub checks: Vec<(ExplainedCheck, Option<Gap>)>,
+    /// For each trained object, its runs.
+    pub training: Vec<(String, Vec<Record>)>,
+}
+
+/// The difference of the sides of an inequality, turned so that it holds where this is positive.
+#[derive(Clone, Debug)]
+pub(crate) struct Gap {
+    /// Some points, each with an exact value or an enclosure.
+    pub values: Vec<(Vec<(String, String)>, String)>,
+}
+
+impl Checker {
+    /// Decides the checks as [`check`](Self::check) does, and gathers what a written report needs.
+    pub fn report(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Writeup {
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+        let gather = || {
+            let load = || Ok(Vec::from_iter(files::find(&paths, "toml").into_iter().map(|file| Spec::load(file?))));
+            let specs = self.in_pool(load)?;
+            let report = self.collecting(|| specs.clone());
+            let mut specs =
+                self.in_pool(|| Ok(Vec::from_iter(specs.iter().flatten().map(|spec| self.chapter(spec)))))?;
+            specs.retain(|spec| !spec.checks.is_empty() || !spec.training.is_empty());
+            Ok(Writeup { report, specs, commands: self.commands(&paths) })
+        };
+        let failed = |failure| Report { results: Vec::new(), failures: vec![failure] };
+        gather().unwrap_or_else(|failure| Writeup { report: failed(failure), ..Writeup::default() })
+    }
+
+    /// A check that cannot be read is left out, since the run has reported it.
+    fn chapter(&self, spec: &Spec) -> Chapter {
+        let selected = spec.checks.par_iter().filter(|check| self.selects(&check.name));
+        let checks = selected.filter_map(|check| {
+            let explained = explain_check(spec, check).ok()?;
+            Some((explained, gap(self, spec, check)))
+        });
+        let checks: Vec<_> = checks.collect();
+        let is_used = |name: &str| checks.iter().any(|(check, _)| check.statement.objects.contains_key(name));
+        let objects = spec.learned.iter().filter(|object| self.only.is_empty() || is_used(&object.name));
+        let training = objects.map(|object| (object.name.clone(), learning::records(spec, object)));
+        Chapter {
+            file: spec.path.display().to_string(),
+            title: spec.title.clone(),
+            note: spec.note.clone(),
+            training: training.filter(|(_, records)| !records.is_empty()).collect(),
+            checks,
+        }
+    }
+
+    fn commands(&self, paths: &[PathBuf]) -> Vec<Vec<String>> {
+        let word = |path: &PathBuf| match path.display().to_string() {
+            word if word.starts_with('-') => format!("./{word}"),
+            word => word,
+        };
+        let only = self.only.iter().flat_map(|name| match name.starts_with('-') {
+            true => vec![format!("--only={name}")],
+            false => vec!["--only".into(), name.clone()],
+        });
+        let check = ["check".into()].into_iter().chain(paths.iter().map(word)).chain(only).collect();
+        [check].into_iter().chain(self.out.iter().map(|folder| vec!["verify".into(), word(folder)])).collect()
+    }
+}
+
+/// Over the cells of a sweep if the claim has no variable, or else along its only variable.
+fn gap(checker: &Checker, spec: &Spec, check: &Check) -> Option<Gap> {
+    let Node::Chain(left, rest) = parse_formula(&check.claim.value).ok()?.node else { return None };
+    let formula = match &rest[..] {
+        [(Relation::Less | Relation::LessEqual, right)] => format!("({right}) - ({left})"),
+        [(Relation::Greater | Relation::GreaterEqual, right)] => format!("({left}) - ({right})"),
+        _ => return None,
+    };
+    let grid = spec.grid(Some(check)).ok()?;
+    let stated = |number| spec.statement(check, &grid.cell(number)).ok().map(|located| located.statement);
+    let first = stated(0).filter(|statement| statement.find.is_none())?;
+    let points: Vec<(Vec<_>, Statement)> = match (&first.vars[..], grid.cell_count()) {
+        ([], cells @ 2..=MAX_CELLS) => {
+            (0..cells).map(|number| Some((grid.cell(number).values(), stated(number)?))).collect::<Option<_>>()?
+        }
+        ([variable], 1) if first.objects.is_empty() => {
+            let text = check.map.first().map_or(variable, |text| &text.value);
+            let axis = Axis::new(&Problem::parse(&first, &learning::KINDS).ok()?, 0, text, PARTS).ok()?;
+            let lines = (0..=axis.parts()).step_by(axis.parts().div_ceil(PARTS)).filter(|line| !axis.is_open_at(*line));
+            let points = lines.map(|line| vec![(axis.name.clone(), axis.lines[line].0.clone())]);
+            points.map(|point| (point.clone(), at_point(&first, point))).collect()
+        }
+        _ => return None,
+    };
+    let deadline = checker.deadline();
+    let value = |(point, mut statement): (Vec<_>, Statement)| {
+        deadline.is_none_or(|deadline| std::time::Instant::now() < deadline).then_some(())?;
+        learning::measure(spec, &mut statement).ok()?;
+        let problem = Problem::parse(&statement, &learning::KINDS).ok()?;
+        let evaluate = |text: &String| prover::evaluate(&problem, text, DIGITS, &Search).ok();
+        let is_admissible = statement.assume.iter().all(|text| evaluate(text) == Some(prover::Evaluation::Truth(true)));
+        Some((point, described(is_admissible.then(|| evaluate(&formula))??, DIGITS).0))
+    };
+    Some(Gap { values: points.into_par_iter().filter_map(value).collect() })
+}
+
+/// The value of a constant formula that uses no definition, approximately.
+pub(crate) fn approx_constant(text: &str) -> Option<f64> {
+    let term = || Scope::new(None).number(&parse_formula(text).ok()?, &Locals::default()).ok();
+    text.parse().ok().filter(|value: &f64| value.is_finite()).or_else(|| approx_value(&term()?))
+}
+
+/// The path under `folder` of a figure about a check or an object of a spec.
+pub(crate) fn figure_path(folder: &Path, file: &str, name: &str, number: usize) -> PathBuf {
+    let slot = super::store::Slot::new(folder, file.as_ref(), name, &[]);
+    let suffix = if number == 0 { String::new() } else { format!("+{}", number + 1) };
+    format!("{}{suffix}.svg", slot.path.with_extension("").display()).into()
+}
