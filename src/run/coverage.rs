@@ -42,25 +42,23 @@ fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate
         maps.retain(|position| report.results[*position].map.iter().all(|map| map.parameters == parameters));
         // These two verdicts leave no certificate.
         let needs_none = expected.contains(&Verdict::Undecided) || expected.contains(&Verdict::Tested);
-        match (own.is_empty() && !needs_none, maps.is_empty() && !parameters.is_empty()) {
-            (true, _) => Err(missing(&job, "certificate")),
-            (_, true) => Err(missing(&job, "map")),
-            _ => Ok(([own, maps].concat(), expected)),
-        }
+        let lacks =
+            [("certificate", own.is_empty() && !needs_none), ("map", maps.is_empty() && !parameters.is_empty())];
+        let absent = lacks.into_iter().find(|(_, is_absent)| *is_absent).map(|(file, _)| missing(&job, file));
+        Ok(([own, maps].concat(), expected, absent))
     });
     let mut is_wanted = vec![false; report.results.len()];
     for outcome in matches {
-        match outcome {
-            Ok((positions, expected)) => positions.into_iter().for_each(|position| {
-                let result = &mut report.results[position];
-                is_wanted[position] = true;
-                if result.as_expected && result.map.is_none() {
-                    (result.as_expected, result.expected) = (expected.contains(&result.verdict), expected.clone());
-                }
-            }),
-            Err(failure) if report.failures.last() == Some(&failure) => {}
-            Err(failure) => report.failures.push(failure),
+        let (positions, expected, failure) = outcome.unwrap_or_else(|failure| (Vec::new(), Vec::new(), Some(failure)));
+        for position in positions {
+            let result = &mut report.results[position];
+            is_wanted[position] = true;
+            if result.as_expected && result.map.is_none() {
+                (result.as_expected, result.expected) = (expected.contains(&result.verdict), expected.clone());
+            }
         }
+        let is_new = failure.as_ref() != report.failures.last();
+        report.failures.extend(failure.filter(|_| is_new));
     }
     let strays = report.results.iter().zip(is_wanted).filter(|(_, is_wanted)| !is_wanted && are_all_read);
     report.failures.extend(strays.map(|(result, _)| {

@@ -156,6 +156,22 @@ fn a_map_is_one_file_that_is_reused_and_cannot_be_altered() {
 }
 
 #[test]
+fn each_cell_of_a_sweep_has_a_map_that_survives_sharding() {
+    let project = project("sweep = 'k in 1..2'\nmap = 'x in linspace(0, 4, 9)'\nclaim = 'x <= k'");
+    for shard in 1..=2 {
+        let part = project.run(&format!("check spec.toml --shard {shard}/2 --format json")).exits(0);
+        project.write(&format!("parts/{shard}.json"), part.stdout);
+    }
+    let maps = |line: &str| {
+        let results = project.run(line).exits(0).json()["results"].take();
+        [0, 1].map(|cell| results[cell]["map"]["regions"].clone())
+    };
+    let whole = maps("check spec.toml --format json");
+    assert_eq!(whole.each_ref().map(|regions| regions[0]["ranges"][0].clone()), ["x in [0, 1]", "x in [0, 2]"]);
+    assert_eq!(maps("merge parts --format json"), whole);
+}
+
+#[test]
 fn a_wrong_map_is_explained() {
     for (keys, message) in [
         ("map = []", "one or two parameters"),

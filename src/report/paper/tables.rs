@@ -128,7 +128,7 @@ pub(super) fn latex(writeup: &Writeup, digits: usize) -> String {
         rows.chunks((CHARACTERS_PER_TABULAR / longest).clamp(1, MAX_ROWS)).map(tabular).collect::<String>()
     };
     let command = |line: &String| {
-        format!("\\noindent\\texttt{{{}}}\\par\n", text::latex(line).replace('\'', r"\textquotesingle{}"))
+        format!("{{\\raggedright\\ttfamily {}\\par}}\n", text::latex(line).replace('\'', r"\textquotesingle{}"))
     };
     let commands: String = writeup.command_lines().iter().map(command).collect();
     format!(
