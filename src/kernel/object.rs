@@ -155,6 +155,13 @@ impl Reader<'_> {
         listed.iter().map(|entry| if let Field::Text(text) = entry { parse_name(text).ok() } else { None })
     }
 
+    /// An error if one of its `params` has a name that `is_taken` in the formulas at `key`.
+    pub fn refuse_parameters(&self, key: &str, is_taken: impl Fn(&str) -> bool) -> Result<(), StatementError> {
+        let Some(name) = self.listed_parameters().flatten().find(|name| is_taken(&name.text)) else { return Ok(()) };
+        let message = format!("`{}` has a meaning of its own in `{key}`, so it cannot be a parameter", name.text);
+        Err(StatementError::new(self.place("params", &[]), message).with_help("choose another name"))
+    }
+
     /// The formula at a key and a path. It may use `locals`, the statement's `let` entries and the object's `params`.
     pub fn formula(&mut self, key: &str, path: &[usize], locals: &Locals) -> Result<Term, StatementError> {
         let place = self.place(key, path);
@@ -162,10 +169,7 @@ impl Reader<'_> {
             return Err(StatementError::new(place, format!("`{key}` needs a formula here")));
         };
         let syntax = parse_formula(text).map_err(|error| StatementError::in_formula(place.clone(), error))?;
-        if let Some(name) = self.listed_parameters().flatten().find(|name| locals.has(&name.text)) {
-            let message = format!("`{}` has a meaning of its own in `{key}`, so it cannot be a parameter", name.text);
-            return Err(StatementError::new(self.place("params", &[]), message).with_help("choose another name"));
-        }
+        self.refuse_parameters(key, |name| locals.has(name))?;
         self.part(place, &syntax, locals)
     }
 

@@ -233,7 +233,8 @@ pub fn sample(
     let goal = Goal::new(claim.hypotheses.clone(), &conclusion.holds());
     let dossier = Dossier::gather(&mut Search::new(problem), &goal, source, 1, &meter);
     // Then a claim can be open for want of knowledge, and not because it is tight.
-    let is_blurred = dossier.is_err() || !estimates.is_empty();
+    let has_quantity = conclusion.subterms().iter().any(|term| matches!(term.op(), Op::Quantity { .. }));
+    let is_blurred = dossier.is_err() || !estimates.is_empty() || has_quantity;
     let goal = goal.with_findings(&dossier.unwrap_or_default().findings);
     let mut sampled = Sampled { held: 0, unsettled: None, estimates };
     let variables: Vec<Term> = claim.variables.iter().map(|variable| variable.term.clone()).collect();

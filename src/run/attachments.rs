@@ -15,7 +15,9 @@ use crate::weights::{self, Array, TensorFile, Values};
 /// Arrays with up to this many bytes in all stay in the certificate.
 const MOST_INLINE: usize = 1_000_000;
 /// What a replay will read from beside one certificate.
-const MOST_BYTES: u64 = 64 << 20;
+const MOST_BYTES: u64 = 32 << 20;
+/// Each entry takes a hundred bytes or so once it is read, however few it takes in a file.
+const MOST_ENTRIES: usize = 2_000_000;
 const MARK: &str = " sha256:";
 
 fn arrays(statement: &mut Statement) -> Vec<&mut String> {
@@ -40,6 +42,8 @@ fn file_name(hash: &str) -> String {
 /// Moves the arrays to a file beside the certificate, if they are large.
 pub(super) fn detach(statement: &mut Statement, certificate: &Path) -> Result<(), String> {
     let (mut texts, mut file, mut size) = (arrays(statement), TensorFile::default(), 0);
+    // An array that is spelt in another way would not come back as it was.
+    texts.retain(|text| text.parse::<Floats>().is_ok_and(|floats| floats.to_string() == **text));
     for (number, text) in texts.iter().enumerate() {
         let floats: Floats = text.parse()?;
         let (doubles, is_single) = (Values::F64(floats.values().into()), floats.is_single());
@@ -47,7 +51,7 @@ pub(super) fn detach(statement: &mut Statement, certificate: &Path) -> Result<()
         let values = if is_single { Values::F32(doubles.to_f32()) } else { doubles };
         file.arrays.insert(number.to_string(), Array::real(floats.shape().into(), values));
     }
-    if size > MOST_INLINE && size as u64 <= MOST_BYTES / 2 {
+    if size > MOST_INLINE && file.arrays.values().map(|array| array.values.len()).sum::<usize>() <= MOST_ENTRIES {
         let hash = sha256(&weights::safetensors_bytes(&file)?);
         weights::write_safetensors(&certificate.with_file_name(file_name(&hash)), &file).map_err(|e| e.to_string())?;
         for (number, text) in texts.iter_mut().enumerate() {
@@ -64,7 +68,7 @@ fn heading(text: &str) -> &str {
 
 /// Writes out the arrays that lie beside the certificate.
 pub(super) fn attach(statement: &mut Statement, certificate: &Path) -> Result<(), String> {
-    let (mut files, mut allowance) = (HashMap::new(), MOST_BYTES);
+    let (mut files, mut allowance, mut entries) = (HashMap::new(), MOST_BYTES, 0);
     for text in arrays(statement) {
         let Some((stated, (hash, name))) = text.split_once(MARK).and_then(|(a, b)| Some((a, b.split_once('/')?)))
         else {
@@ -76,6 +80,10 @@ pub(super) fn attach(statement: &mut Statement, certificate: &Path) -> Result<()
         };
         // Each array is taken once, so the statement is no larger than the files.
         let array = file.take(Some(name)).map_err(|cause| format!("in {}: {cause}", file_name(hash)))?;
+        entries += array.values.len();
+        if entries > MOST_ENTRIES {
+            return Err(format!("the arrays beside it have more than {MOST_ENTRIES} entries"));
+        }
         let written = Floats::new(array.shape, array.values.to_f64())?.to_string();
         if heading(&written) != stated {
             return Err(format!("an array is said to be {stated}, and is {} in its file", heading(&written)));

@@ -22,7 +22,7 @@ impl Format {
                 Format { holds: "a matrix", replaces: &["rows", "size", "entry", "entries"], read: matrix_file::read }
             }
             "graph" | "ising" | "protocol" | "task" => {
-                Format { holds: "a graph", replaces: &["graph", "computes"], read: graph_file::read }
+                Format { holds: "a graph", replaces: &["graph", "computes", "inputs_of"], read: graph_file::read }
             }
             _ => return None,
         })

@@ -143,6 +143,7 @@ fn mistakes_are_named() {
         ("rounds = 'stat(self)'", "a rule cannot use"),
         ("define = 'f(x) = f(x)'\nrounds = 'f(1)'", "nested too deeply"),
         ("rounds = '0.5'", "integers of at most 62 bits"),
+        ("rounds = 'max(a + b, a in 0..2, b in a + 1..2)'", "`max` takes one range"),
         ("rounds = []", "`rounds` is a list"),
         (
             "rounds = '0'\nrequired = '1/input(edge(0, 1))'",
@@ -153,6 +154,20 @@ fn mistakes_are_named() {
         let keys = format!("graph = 'path(3)'\nalphabet = '0..1'\non = 'edges'\noutput = 0\ntask = 0\n{keys}");
         let run = spec(&keys, "claim = 'P.failures == 0'").run("check spec.toml --format json").exits(2);
         assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains(message), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn no_name_or_task_is_replaced_silently() {
+    let task = "[object.T]\nkind = 'task'\ngraph = 'path(2)'\nalphabet = '0..1'\ndefine = 'want = s'\ntask = 'want'\n";
+    for (keys, complaint) in [
+        ("computes = 'T'\naccept = 1", "it goes with `inputs_of`"),
+        ("computes = 'T'\ndefine = 's = 0'", "`s` has a meaning already"),
+        ("computes = 'T'\nparams = ['v']", "`v` has a meaning of its own"),
+    ] {
+        let protocol = format!("[object.P]\nkind = 'protocol'\non = 'nodes'\nrounds = '0'\n{keys}\n");
+        let check = "[check.c]\nsweep = ['s in {1}', 'v in {7}']\nclaim = 'P.failures == 0'";
+        Project::new(&format!("{task}{protocol}{check}")).run("check spec.toml").exits(2).complains(complaint);
     }
 }
 

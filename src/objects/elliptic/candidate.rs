@@ -3,7 +3,7 @@
 //! Its errors are norms of its difference from the true solution, which the triangle inequality encloses through a
 //! polynomial near that solution. So the formula need not vanish on the boundary: what it misses there counts.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::definition::Elliptic;
 use super::measure::{Field, Measure};
@@ -25,6 +25,8 @@ pub struct Candidate {
     pub(super) u: Term,
     /// What the user says the solution is. Only sampling reads it, and no enclosure does.
     pub(super) exact: Option<Term>,
+    /// The operator applied to `u`, once it is asked for.
+    applied: OnceLock<Term>,
 }
 
 impl Candidate {
@@ -35,7 +37,10 @@ impl Candidate {
         };
         let locals = Locals::with_coordinates(&problem.coordinates);
         let exact = reader.field("exact", &[]).is_some().then(|| reader.formula("exact", &[], &locals)).transpose()?;
-        Ok(Candidate { u: reader.formula("u", &[], &locals)?, problem, f, exact })
+        let u = reader.formula("u", &[], &locals)?;
+        // Differentiating has no meter, so its work counts towards the size of the statement.
+        reader.spend(u.subterms().len() * problem.coordinates.len())?;
+        Ok(Candidate { u, problem, f, exact, applied: OnceLock::new() })
     }
 }
 
@@ -52,7 +57,10 @@ impl Subject for Candidate {
             |v, _| Some(Measure::EnergyDistance(v.u.clone())),
         ),
         Row::new("residual_l2", Argument::None, "u", "the L2 norm of -div(a*grad(u)) + c*u - f", |v, _| {
-            Some(Measure::Distance(Field::Sampled(v.problem.apply(&v.u)), Field::Formula(v.f.clone())))
+            Some(Measure::Distance(
+                Field::Sampled(v.applied.get_or_init(|| v.problem.apply(&v.u)).clone()),
+                Field::Formula(v.f.clone()),
+            ))
         }),
     ];
 

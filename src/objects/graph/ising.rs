@@ -133,6 +133,7 @@ impl Spins {
     /// The estimate of E[xᵥ] after some rounds from zero messages.
     fn belief(&self, vertex: usize, rounds: i64) -> Result<Term, Exhausted> {
         let Ising { graph, couplings, fields, .. } = &self.model;
+        self.allowance.charge(graph.size() as u64)?;
         // `pulls[i][p]` is atanh(tanh(J)·ν) for the message ν to i along its link p.
         let mut pulls: Vec<_> = (0..graph.vertices()).map(|i| vec![Term::zero(); graph.links(i).len()]).collect();
         let cavity = |pulls: &[Vec<Term>], i: usize, without: Option<usize>| {
@@ -190,6 +191,7 @@ impl Object for Spins {
     }
 
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
+        self.allowance.charge(self.model.graph.size() as u64).ok()?;
         let value = match (quantity, arguments) {
             ("marginal", [vertex]) => self.at(vertex, |v| self.model.marginal(v, &self.allowance)),
             ("belief", [vertex, rounds]) => {

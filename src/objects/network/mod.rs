@@ -74,13 +74,14 @@ fn length(
 
 /// A layer whose weights and biases are arrays of floats, if its weights are.
 fn stored_layer(
-    reader: &Reader,
+    reader: &mut Reader,
     layer: usize,
     has_biases: bool,
     inputs: Option<usize>,
     is_last: bool,
 ) -> Result<Option<Layer>, StatementError> {
     let Some(weights) = reader.floats("weights", &[layer])? else { return Ok(None) };
+    reader.spend(weights.values().len() / 2)?;
     let refusal = |key, need: &str| {
         StatementError::new(reader.place(key, &[layer]), format!("the `{key}` of layer {} need {need}", layer + 1))
     };

@@ -37,12 +37,22 @@ fn named<T: Any, U>(reader: &mut Reader, key: &str, wanted: &str, part: fn(&T) -
 }
 
 pub(super) fn protocol(reader: &mut Reader) -> Read<Protocol> {
-    let (task, definitions) = if has(reader, "computes") {
+    // `computes` takes a task whole, and `inputs_of` all but its outputs, so that none is dropped unnoticed.
+    let source = if has(reader, "accept") { "inputs_of" } else { "computes" };
+    let other = if has(reader, "accept") { "computes" } else { "inputs_of" };
+    if has(reader, other) {
+        return refuse(
+            reader,
+            other,
+            "`accept` replaces a task's outputs: it goes with `inputs_of`, and not with `computes`",
+        );
+    }
+    let (task, definitions) = if has(reader, source) {
         let shared = ["graph", "file", "vertices", "loops", "alphabet", "task", "required"];
         if let Some(key) = shared.into_iter().find(|key| has(reader, key)) {
-            return refuse(reader, key, format!("`{key}` belongs to the task that `computes` names"));
+            return refuse(reader, key, format!("`{key}` belongs to the task that `{source}` names"));
         }
-        let task = named(reader, "computes", "a `task`", |bounds: &Bounds| Some(bounds.task.clone()))?;
+        let task = named(reader, source, "a `task`", |bounds: &Bounds| Some(bounds.task.clone()))?;
         (task.clone(), definitions(reader, task.definitions.clone())?)
     } else if has(reader, "task") == has(reader, "accept") || has(reader, "accept") && has(reader, "required") {
         return refuse(reader, "accept", "a protocol needs either a `task`, perhaps with `required`, or `accept`");

@@ -33,8 +33,8 @@ use crate::number::{BigInterval, Integer, Interval, Rational};
 pub(super) const KIND: Kind = Kind {
     name: "protocol",
     keys: &[
-        "graph", "file", "vertices", "loops", "alphabet", "define", "task", "required", "computes", "accept", "on",
-        "symmetric", "bits", "rounds", "output",
+        "graph", "file", "vertices", "loops", "alphabet", "define", "task", "required", "computes", "inputs_of", "accept",
+        "on", "symmetric", "bits", "rounds", "output",
     ],
     build: |reader| Ok(Arc::new(definition::protocol(reader)?)),
 };

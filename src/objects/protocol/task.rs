@@ -1,11 +1,12 @@
 //! What is to be computed: a graph, an alphabet for each edge, and the output that each vertex owes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::circuit::{FALSE, Range, TRUE, Wire};
 use super::language::{Compiler, Definitions, Machine, Rule, Sight, Subject, Value};
 use super::stop::{Flow, Stop};
-use crate::formula::syntax::{Form, RangeSyntax, parse_rule_definition, parse_rule_range};
+use crate::formula::syntax::{self, Form, RangeSyntax, parse_rule_definition, parse_rule_range};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Reader;
 use crate::kernel::{Field, StatementError};
@@ -29,6 +30,19 @@ pub struct Task {
 /// `known` with the object's own entries of `define`.
 pub fn definitions(reader: &mut Reader, mut known: Definitions) -> Read<Definitions> {
     reader.spend(known.len())?;
+    // A new definition must not change what the inherited ones mean.
+    let inherited: Vec<_> = known.values().cloned().collect();
+    let (mut pending, mut mentioned) = (Vec::from_iter(inherited.iter().map(|entry| &entry.0.body)), BTreeSet::new());
+    while let Some(part) = pending.pop() {
+        reader.spend(1)?;
+        match &part.node {
+            syntax::Node::Name(name) | syntax::Node::Call(syntax::Name { text: name, .. }, _) => {
+                mentioned.extend([name])
+            }
+            _ => {}
+        }
+        pending.extend(part.children());
+    }
     for path in keys::entries(reader, "define") {
         let (definition, place) =
             (keys::parsed(reader, "define", &path, parse_rule_definition)?, reader.place("define", &path));
@@ -37,6 +51,8 @@ pub fn definitions(reader: &mut Reader, mut known: Definitions) -> Read<Definiti
             return Err(StatementError::new(place, "`define` takes values and functions, and no sequences"));
         } else if known.insert(name.clone(), Arc::new((definition, Arc::new(place.clone())))).is_some() {
             return Err(StatementError::new(place, format!("`{name}` is defined twice")));
+        } else if mentioned.contains(&name) {
+            return Err(StatementError::new(place, format!("`{name}` has a meaning already, in the task's `define`")));
         }
     }
     Ok(known)

@@ -50,7 +50,7 @@ pub fn estimate(candidate: &Candidate, quantity: &str, (samples, seed): (u64, u6
     })
 }
 
-fn integrand(Candidate { problem, f, u, exact }: &Candidate, quantity: &str) -> Result<Term, Failure> {
+fn integrand(Candidate { problem, f, u, exact, .. }: &Candidate, quantity: &str) -> Result<Term, Failure> {
     let missing = || Failure::Refused("give the candidate the solution as a formula, under `exact`".into());
     let error = exact.as_ref().map(|exact| exact - u).ok_or_else(missing);
     Ok(match quantity {

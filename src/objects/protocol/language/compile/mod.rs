@@ -84,6 +84,9 @@ impl<'r, 'a> Compiler<'r, 'a> {
     /// A rule that is part of the text at a key and a path.
     pub fn rule(mut self, key: &str, path: &[usize], syntax: &Syntax) -> Read<Rule> {
         self.place = Arc::new(self.reader.place(key, path));
+        let is_taken =
+            |name: &str| ["self", "v"].contains(&name) || COLLECTIONS.contains(&name) || self.is_declared(name);
+        self.reader.refuse_parameters(key, is_taken)?;
         Ok(Rule { body: self.expr(syntax)?, slots: self.slots })
     }
 
@@ -98,7 +101,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
     fn expr(&mut self, syntax: &Syntax) -> Read<Expr> {
         let site = self.site(syntax);
         self.reader.spend(1 + self.locals.len() / 64)?;
-        if self.depth == MAX_DEPTH {
+        if self.depth >= MAX_DEPTH {
             return Err(site.error("the rule is nested too deeply").with_help("a definition cannot use itself"));
         }
         self.depth += 1;
@@ -248,7 +251,15 @@ impl<'r, 'a> Compiler<'r, 'a> {
                     && let Some(ranges @ [_, ..]) = bindings(ranges).as_deref()
                     && (ranges.len() == 1 || kind != Reduction::Multiset && ranges.len() <= 16) =>
             {
-                self.fold(kind, name == "count", body, ranges)?.node
+                if ranges.len() > 1 && matches!(kind, Reduction::Min | Reduction::Max) {
+                    let help = format!("nest one `{name}` in another, and keep the inner range from being empty");
+                    return Err(site.error(format!("`{name}` takes one range")).with_help(help));
+                }
+                // Each range is a level of nesting.
+                self.depth += ranges.len();
+                let fold = self.fold(kind, name == "count", body, ranges)?;
+                self.depth -= ranges.len();
+                fold.node
             }
             ("map_cost" | "map", [vertex @ .., costs, range])
                 if vertex.len() == usize::from(name == "map")
