@@ -129,10 +129,10 @@ pub(super) enum Command {
         #[arg(long, value_enum, default_value_t)]
         device: DeviceChoice,
     },
-    /// Write the network of a descent as JSON
+    /// Write the network of a descent as JSON, or the test samples of a data set as .safetensors
     Save {
         spec: PathBuf,
-        /// The name of a `descent` object
+        /// The name of a `descent` or a `dataset`
         object: String,
         /// The file to write
         #[arg(long, value_name = "FILE")]

@@ -99,6 +99,9 @@ fn execute(command: Command, checker: Checker, format: Format, bar: &ProgressBar
         Command::Predict { spec, object, input, output, device } => {
             listed(checker.device(device).predict(spec, &object, &input, output).map(|done| vec![done]), format)
         }
+        Command::Save { spec, object, output, step: None } if output.extension() == Some("safetensors".as_ref()) => {
+            listed(checker.samples(spec, &object, output).map(|saved| vec![saved]), format)
+        }
         Command::Save { spec, object, output, step } => {
             let network = checker.network(spec, &object, step);
             listed(network.and_then(|network| network.write(output).map(|()| vec![network])), format)

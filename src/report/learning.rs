@@ -1,9 +1,9 @@
-//! The text forms of what `train` and `predict` did.
+//! The text forms of what `train`, `predict` and `save` did.
 
 use std::fmt::{self, Display, Formatter};
 
 use super::line;
-use crate::run::{Prediction, Trained};
+use crate::run::{Prediction, SavedSamples, Trained};
 
 impl Display for Trained {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -20,5 +20,12 @@ impl Display for Trained {
 impl Display for Prediction {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         line(f, 0, &format!("ran on {}; wrote an array of shape {:?} to {}", self.device, self.shape, self.file))
+    }
+}
+
+impl Display for SavedSamples {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [input, target] = &self.shapes;
+        line(f, 0, &format!("wrote `input` of shape {input:?} and `target` of shape {target:?} to {}", self.file))
     }
 }

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
-pub use learning::{Prediction, Trained};
+pub use learning::{Prediction, SavedSamples, Trained};
 pub(crate) use map::Axis;
 pub use map::{RegimeMap, Region};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};

@@ -62,6 +62,12 @@ fn an_operator_is_trained_measured_and_run() {
     project.write("strict.toml", DARCY.replace("< 0.15", "< 1e-9"));
     project.run("check strict.toml").exits(3).prints("which refute nothing");
 
+    project.run("save spec.toml D --output test.safetensors").exits(0).prints("[8, 9, 9, 1]");
+    project.run("predict spec.toml F --input test.safetensors:input --output u.npy").exits(0);
+    let [found, labels] = [&load(&project, "u.npy").arrays[0], &load(&project, "test.safetensors").arrays["target"]]
+        .map(|array| array.values.to_f64());
+    assert!(lemmacheck::operator::model::relative_distance(&found, &labels) < 0.15);
+
     save(&project, "a.npy", &[2, 13, 11], |k| if k % 7 < 3 { 3.0 } else { 12.0 });
     project.run("predict spec.toml F --input a.npy --output u.npy --device cpu").exits(0).prints("[2, 13, 11]");
     let example = DARCY.split("[object.F.train]").next().unwrap().to_owned()

@@ -3,6 +3,7 @@
 mod measured;
 mod networks;
 mod operators;
+mod samples;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::time::Instant;
 pub(super) use measured::{KINDS, demote, measure};
 use networks::Network;
 use operators::Operator;
+pub use samples::SavedSamples;
 use serde::Serialize;
 
 use super::{Checker, Failure, Progress, files};
