@@ -7,7 +7,7 @@ use std::hash::Hasher;
 
 use rayon::prelude::*;
 
-use super::graph::{Tensor, ancestors, count, dependents};
+use super::graph::{Op, Tensor, ancestors, count, dependents};
 use super::parameters::{Parameters, Weights};
 use super::plan::Assignment;
 use super::workspace::{Program, Residuals, Workspace};
@@ -109,14 +109,19 @@ impl Chunk {
         let sizes =
             || nodes.iter().filter(|node| per_sample.contains(&node.id()) && !node.is_view()).map(Tensor::count);
         let (largest, total) = (sizes().max().unwrap_or(1), sizes().fold(1, usize::saturating_add));
+        let shared = nodes.iter().filter(|node| !per_sample.contains(&node.id()) && !node.is_view());
+        let shared = shared
+            .filter(|node| !matches!(node.op(), Op::Constant(_)))
+            .map(Tensor::count)
+            .fold(0, usize::saturating_add);
         let (parameters, threads) = (weights.parameters.count(), rayon::current_num_threads());
         let (most, replicas) = match weights.device.buffer_limit() {
             _ if whole => (batch, 1),
             // A step keeps about half of its tensors, and devices hold at least a few of their largest buffers.
             Some(limit) => ((limit / largest).min(4 * limit / total), 1),
             None if parameters > MOST_REPLICATED => (batch, 1),
-            // Each chunk reads all the parameters, which must not outweigh its other work.
-            None => ((CACHED_ENTRIES / largest).max(parameters.div_ceil(total)), threads),
+            // Each chunk reads the parameters and computes what depends on them alone, which must not outweigh the rest.
+            None => ((CACHED_ENTRIES / largest).max(shared.div_ceil(total)), threads),
         };
         let rows = batch.div_ceil(batch.div_ceil(most.max(1)).next_multiple_of(replicas));
         let (inputs, output) = build(rows)?;

@@ -3,12 +3,16 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::batches::Column;
-use super::generators::{Generator, GeneratorError, Samples};
+use super::generators::{Generator, GeneratorError, GraphTask, Samples};
+use super::models::Domain;
 use super::plan::Access;
 use super::settings::{self, Settings, Size};
+use super::supervised::add_noise;
+use super::topology::Topology;
 use super::{ModelError, Result};
 use crate::weights::{self, Array};
 
@@ -24,6 +28,9 @@ struct Split {
     #[serde(default)]
     training_samples: u32,
     test_samples: Size,
+    /// The variance of the noise on every input, the test samples' too.
+    #[serde(default)]
+    observation_noise: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +42,7 @@ pub enum Part {
 #[derive(Clone)]
 enum Source {
     Generated { generator: Generator, seed: u64 },
+    OnGraph { task: GraphTask, seed: u64 },
     Stored { files: Files, folder: PathBuf },
 }
 
@@ -140,10 +148,11 @@ impl From<GeneratorError> for ModelError {
 impl Dataset {
     /// Files are relative to `folder`, and are not read yet.
     pub fn new(mut settings: Settings, folder: &Path) -> Result<Dataset> {
-        let split = settings::take(&mut settings, &["training_samples", "test_samples"])?;
-        if !settings.contains_key("equation") {
+        let split: Split = settings::take(&mut settings, &["training_samples", "test_samples", "observation_noise"])?;
+        settings::require(split.observation_noise >= 0.0, "observation_noise", "at least 0")?;
+        if !settings.contains_key("equation") && !settings.contains_key("task") {
             let is_missing = |error: &ModelError| error.message.starts_with("missing");
-            let help = "a data set has an `equation`, or files under `input` and `target`";
+            let help = "a data set has an `equation`, a `task`, or files under `input` and `target`";
             let files = settings::parse(settings)
                 .map_err(|error| if is_missing(&error) { error.with_help(help) } else { error })?;
             return Ok(Dataset { split, source: Source::Stored { files, folder: folder.into() } });
@@ -154,6 +163,10 @@ impl Dataset {
             seed: u64,
         }
         let Seed { seed } = settings::take(&mut settings, &["seed"])?;
+        if settings.contains_key("task") {
+            let task: GraphTask = settings::parse(settings)?;
+            return task.check().map(|()| Dataset { split, source: Source::OnGraph { task, seed } });
+        }
         let generator: Generator = settings::parse(settings)?;
         generator.samples(seed, 0..0)?;
         Ok(Dataset { split, source: Source::Generated { generator, seed } })
@@ -164,17 +177,54 @@ impl Dataset {
         if part == Part::Training { 0..first_test } else { first_test..first_test + self.split.test_samples.get() }
     }
 
+    pub fn domain(&self) -> Domain {
+        match &self.source {
+            Source::OnGraph { .. } => Domain::Graph,
+            Source::Generated { generator, .. } if generator.gives_trajectories() => Domain::Trajectories,
+            _ => Domain::Grid { channels_first: false },
+        }
+    }
+
+    pub fn topology(&self) -> Option<&Topology> {
+        if let Source::OnGraph { task, .. } = &self.source { Some(&task.graph) } else { None }
+    }
+
+    pub fn test_samples(&self) -> usize {
+        self.split.test_samples.get()
+    }
+
+    /// For trajectories, the share of the test samples' energy that their grid does not resolve.
+    pub fn unobserved_energy(&self) -> Result<Option<f64>> {
+        let (Source::Generated { generator, seed }, Domain::Trajectories) = (&self.source, self.domain()) else {
+            return Ok(None);
+        };
+        Ok(Some(generator.unobserved_energy(*seed, self.rows(Part::Test))?))
+    }
+
     /// Equal for equal training samples, and the same on every machine.
     pub fn description(&self) -> Result<serde_json::Value> {
         let samples = self.split.training_samples;
-        if let Source::Generated { generator, seed } = &self.source {
-            return Ok(serde_json::json!({"generator": generator, "seed": seed, "samples": samples}));
-        }
-        Ok(Column::checksum(&self.pairs(Part::Training)?).into())
+        let clean = match &self.source {
+            Source::Generated { generator, seed } => {
+                serde_json::json!({"generator": generator, "seed": seed, "samples": samples})
+            }
+            Source::OnGraph { task, seed } => serde_json::json!({"task": task, "seed": seed, "samples": samples}),
+            Source::Stored { .. } => Column::checksum(&self.clean_pairs(Part::Training)?).into(),
+        };
+        let noise = self.split.observation_noise;
+        Ok(if noise > 0.0 { serde_json::json!({"clean": clean, "noise": noise}) } else { clean })
     }
 
-    /// The inputs and the targets, each `[samples, grid.., channels]`.
+    /// The inputs and the targets, each with the samples along its first axis and the channels along its last.
     pub fn pairs(&self, part: Part) -> Result<[Column; 2]> {
+        let [mut input, target] = self.clean_pairs(part)?;
+        if self.split.observation_noise > 0.0 {
+            add_noise(&mut input, &[self.split.observation_noise], &mut rand_pcg::Pcg64Mcg::seed_from_u64(part as u64));
+        }
+        Ok([input, target])
+    }
+
+    fn clean_pairs(&self, part: Part) -> Result<[Column; 2]> {
         let rows = self.rows(part);
         settings::require(!rows.is_empty(), "training_samples", "at least 1 to train on")?;
         match &self.source {
@@ -182,10 +232,16 @@ impl Dataset {
                 Samples::Pairs { input, target } => {
                     Ok([Column::new(input, "the input")?, Column::new(target, "the target")?])
                 }
-                Samples::Trajectories(_) => {
-                    Err(ModelError::new("this equation gives trajectories, and the model needs pairs"))
+                Samples::Trajectories(frames) => {
+                    let from = |first: usize| {
+                        let mut access = Access::contiguous(0, 0, &frames.shape);
+                        (access.offset, access.axes[1].size) = (first * access.axes[1].stride, frames.shape[1] - 1);
+                        Column::new(gathered(&frames, &access), "a trajectory of more than one frame")
+                    };
+                    Ok([from(0)?, from(1)?])
                 }
             },
+            Source::OnGraph { task, seed } => task.pairs(*seed, rows),
             Source::Stored { files, folder } => {
                 let column = |key: &str, text: &str| {
                     files.column(folder, text, self.rows(Part::Test).end).map_err(|error| error.at(key))

@@ -23,6 +23,7 @@ pub mod solver;
 pub mod supervised;
 #[cfg(test)]
 mod tests;
+pub mod topology;
 pub mod training;
 pub mod workspace;
 

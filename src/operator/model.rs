@@ -11,7 +11,7 @@ use super::dataset::{Layout, read_array};
 use super::device::Device;
 use super::graph::Tensor;
 use super::models::layers::grid;
-use super::models::{self, Architecture, Family, Pass, Signature};
+use super::models::{self, Architecture, Domain, Family, Pass, Signature};
 use super::normaliser::{Normaliser, Statistic};
 use super::parameters::{Arrays, Parameters, Weights};
 use super::settings::{self, Settings, require};
@@ -26,7 +26,7 @@ pub const IMPORT_KEYS: [&str; 6] =
     ["example_input", "example_output", "input_mean", "input_std", "output_mean", "output_std"];
 
 /// Settings that may differ from those that the weights were trained with.
-const ADJUSTABLE: [&str; 4] = ["solver", "solver_steps", "tolerance", "repeats"];
+const ADJUSTABLE: [&str; 5] = ["graph", "solver", "solver_steps", "tolerance", "repeats"];
 
 /// All that a file of weights needs beside them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,11 +55,11 @@ impl Model {
     /// In the data's units.
     pub fn apply(&self, parameters: &mut Parameters, x: &Tensor, pass: Pass) -> Result<Tensor> {
         let Description { signature, input, output, .. } = &self.description;
-        if (grid(x).len(), x.features()) != (signature.dimension, signature.inputs.get()) {
+        if x.rank() < 2 || (grid(x).len(), x.features()) != (signature.dimension, signature.inputs.get()) {
             let (axes, channels) = (signature.dimension, signature.inputs.get());
-            let found = format!("a grid of {:?} with {} channel(s)", grid(x), x.features());
+            let found = format!("made of samples of shape {:?}", &x.shape()[1..]);
             return Err(ModelError::new(format!(
-                "the input is {found}, and the model takes {axes} axes with {channels}"
+                "the input is {found}, and the model takes {axes} axes and then {channels} channel(s)"
             )));
         }
         output.decode(&self.architecture.apply(parameters, &input.encode(x)?, signature.outputs.get(), pass)?)
@@ -117,7 +117,10 @@ impl TrainedModel {
 
     /// The output is laid out like the input, in the order of axes that the architecture's own code uses.
     pub fn predict(&self, device: &Arc<dyn Device>, input: Array) -> Result<Array> {
-        let channels_first = self.model.family.channels_first;
+        if self.model.family.domain == Domain::Trajectories {
+            return Ok(self.evaluate(device, &Column::new(input, "the input")?)?.output);
+        }
+        let channels_first = self.model.family.domain.channels_first();
         let layout = Layout::of(self.model.description.signature.dimension, input.shape.len(), channels_first);
         let output = self.evaluate(device, &layout.standard(input, 1, "the input")?)?.output;
         Ok(layout.restore(&output, channels_first))
@@ -197,7 +200,8 @@ fn imported(file: &TensorFile, mut given: Settings, folder: &Path) -> Result<Des
                 Some(Value::String(text)) => {
                     let per_sample = read_array(folder, &text).map_err(|error| error.at(&key))?;
                     let array = Array { shape: [&[1], &per_sample.shape[..]].concat(), ..per_sample };
-                    let layout = Layout::of(inspection.signature.dimension, array.shape.len(), family.channels_first);
+                    let layout =
+                        Layout::of(inspection.signature.dimension, array.shape.len(), family.domain.channels_first());
                     let Column { shape, values } =
                         layout.standard(array, 1, &format!("`{text}`")).map_err(|e| e.at(&key))?;
                     Statistic { shape: shape[1..].into(), values }

@@ -19,6 +19,8 @@ pub trait Real:
     fn root(self) -> Self;
     fn exponential(self) -> Self;
     fn hyperbolic_tangent(self) -> Self;
+    /// sin(x + quarters·π/2), for 0 or 1 quarters.
+    fn sine(self, quarters: u8) -> Self;
     /// The normal distribution function and density.
     fn normal(self) -> (Self, Self);
 }
@@ -38,6 +40,10 @@ impl Real for f64 {
 
     fn hyperbolic_tangent(self) -> f64 {
         self.tanh()
+    }
+
+    fn sine(self, quarters: u8) -> f64 {
+        if quarters == 0 { self.sin() } else { self.cos() }
     }
 
     fn normal(self) -> (f64, f64) {
@@ -67,6 +73,16 @@ impl Real for f32 {
         let (scale, rest) = split_exponential(2.0 * self.clamp(-10.0, 10.0));
         let less_one = scale.mul_add(rest, scale - 1.0);
         less_one / (less_one + 2.0)
+    }
+
+    /// The angle is reduced in double precision, to within a quarter turn of a multiple of π.
+    #[inline(always)]
+    fn sine(self, quarters: u8) -> f32 {
+        let turns = f64::from(self) / TAU + f64::from(quarters) / 4.0;
+        let turns = (turns - turns.round_ties_even()) as f32;
+        let x = std::f32::consts::TAU * if turns.abs() > 0.25 { 0.5_f32.copysign(turns) - turns } else { turns };
+        let series = horner(x * x, [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0]);
+        (x * x * x).mul_add(series, x)
     }
 
     /// Abramowitz and Stegun's 26.2.17, which is within 7.5e-8. The tails are cut before they reach the subnormal

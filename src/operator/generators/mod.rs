@@ -5,6 +5,7 @@ mod diffusion;
 mod evolution;
 mod kuramoto;
 mod navier_stokes;
+mod on_graphs;
 mod random;
 mod settings;
 mod stepper;
@@ -24,6 +25,7 @@ pub use diffusion::DiffusionReaction;
 use evolution::Evolution;
 pub use kuramoto::KuramotoSivashinsky;
 pub use navier_stokes::{NavierStokes, SteadyNavierStokes};
+pub use on_graphs::GraphTask;
 use random::Random;
 pub use transport::{Advection, Burgers};
 
@@ -87,6 +89,10 @@ impl Generator {
             Generator::Advection(settings) => Family::Evolution(settings),
             Generator::DiffusionReaction(settings) => Family::Evolution(settings),
         }
+    }
+
+    pub fn gives_trajectories(&self) -> bool {
+        matches!(self.family(), Family::Evolution(_))
     }
 
     /// An empty range checks the settings, and gives the shapes.

@@ -5,14 +5,15 @@ use serde_json::json;
 
 use super::layers::{Activation, Padding, grid, with_coordinates};
 use super::spectral::corner_convolution;
-use super::{Architecture, Family, Inspection, Pass, Shapes, build, modes_per_axis};
+use super::{Architecture, Domain, Family, Inspection, Pass, Shapes, build, modes_per_axis};
 use crate::operator::Result;
 use crate::operator::graph::Tensor;
 use crate::operator::parameters::Parameters;
 use crate::operator::settings::{OneOrMore, Size, to_settings};
 use crate::weights::TensorFile;
 
-pub const FAMILY: Family = Family { name: "fno", build: build::<Fno>, inspect, channels_first: false };
+pub const FAMILY: Family =
+    Family { name: "fno", build: build::<Fno>, inspect, domain: Domain::Grid { channels_first: false } };
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

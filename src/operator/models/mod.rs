@@ -1,20 +1,27 @@
 //! The architectures of neural operators, each written once as a graph.
 
+mod chimera;
+mod ffno;
 mod fno;
+pub mod gcn;
 pub mod layers;
 pub mod mlp;
 mod neuralop;
 mod spectral;
+mod state_space;
 mod thesis_fno;
 
 use std::sync::Arc;
 
+#[cfg(test)]
+pub use chimera::power_sum;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::graph::Tensor;
 use super::parameters::Parameters;
 use super::settings::{self, OneOrMore, Settings, Size, to_settings};
+use super::topology::Topology;
 use super::training::Phase;
 use super::{ModelError, Result};
 use crate::weights::TensorFile;
@@ -44,8 +51,32 @@ pub struct Family {
     pub build: fn(Settings) -> Result<Built>,
     /// What a file that was trained elsewhere says of itself. It refuses variants that are not supported.
     pub inspect: fn(&TensorFile) -> Result<Inspection>,
-    /// Whether its users' arrays are `[batch, channels, grid..]`.
-    pub channels_first: bool,
+    pub domain: Domain,
+}
+
+/// What a model's samples are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Domain {
+    /// `[grid.., channels]`, though its users' arrays may have their `channels_first`.
+    Grid { channels_first: bool },
+    /// `[frames, grid.., channels]`. The target is the input one frame later.
+    Trajectories,
+    /// `[vertices, channels]`.
+    Graph,
+}
+
+impl Domain {
+    pub fn name(self) -> &'static str {
+        match self {
+            Domain::Grid { .. } => "pairs of functions",
+            Domain::Trajectories => "trajectories",
+            Domain::Graph => "tasks on a graph",
+        }
+    }
+
+    pub fn channels_first(self) -> bool {
+        self == Domain::Grid { channels_first: true }
+    }
 }
 
 pub struct Inspection {
@@ -58,7 +89,7 @@ pub struct Inspection {
 /// The arrays that a model maps between.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
 pub struct Signature {
-    /// The number of the grid's axes.
+    /// The number of a sample's axes before its channels.
     pub dimension: usize,
     pub inputs: Size,
     pub outputs: Size,
@@ -71,6 +102,11 @@ pub const FAMILIES: &[Family] = &[
     thesis_fno::INJECTED,
     thesis_fno::WEIGHT_TIED,
     thesis_fno::EQUILIBRIUM,
+    ffno::MARKOVIAN,
+    ffno::WITH_MEMORY,
+    gcn::ON_VERTICES,
+    gcn::ON_EDGES,
+    chimera::FAMILY,
 ];
 
 pub fn family(name: &str) -> Result<&'static Family> {
@@ -86,6 +122,21 @@ fn build<T: Architecture + Serialize + DeserializeOwned + 'static>(settings: Set
     let architecture: T = settings::parse(settings)?;
     let settings = to_settings(&architecture);
     Ok((Arc::new(architecture), settings))
+}
+
+fn not_importable(_: &TensorFile) -> Result<Inspection> {
+    Err(ModelError::new("this architecture runs only weights that `lemmacheck train` wrote").at("arch"))
+}
+
+/// The graph that a model was given, which must have the vertices of `[batch, vertices, channels]`.
+fn topology<'a>(graph: &'a Option<Topology>, input: &Tensor) -> Result<&'a Topology> {
+    let graph = graph.as_ref().ok_or_else(|| ModelError::new("the model needs `data` on a graph"))?;
+    match input.shape()[1] {
+        vertices if vertices == graph.vertices() => Ok(graph),
+        vertices => {
+            Err(ModelError::new(format!("the input has {vertices} vertices, and the graph {}", graph.vertices())))
+        }
+    }
 }
 
 /// One number for each axis of a grid of one or two.

@@ -5,14 +5,15 @@ use serde_json::{Value, json};
 
 use super::layers::{Padding, grid, with_coordinates};
 use super::spectral::{check_modes, convolution};
-use super::{Architecture, Family, Inspection, Pass, Shapes, build, modes_per_axis};
+use super::{Architecture, Domain, Family, Inspection, Pass, Shapes, build, modes_per_axis};
 use crate::operator::graph::Tensor;
 use crate::operator::parameters::{Parameters, Start};
 use crate::operator::settings::{OneOrMore, Size, require, to_settings};
 use crate::operator::{ModelError, Result};
 use crate::weights::TensorFile;
 
-pub const FAMILY: Family = Family { name: "neuralop-fno", build: build::<Fno>, inspect, channels_first: true };
+pub const FAMILY: Family =
+    Family { name: "neuralop-fno", build: build::<Fno>, inspect, domain: Domain::Grid { channels_first: true } };
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::layers::{Padding, grid, standardised, with_coordinates};
 use super::spectral::corner_convolution;
-use super::{Architecture, Built, Family, Inspection, Pass, Shapes, modes_per_axis};
+use super::{Architecture, Built, Domain, Family, Inspection, Pass, Shapes, modes_per_axis};
 use crate::operator::Result;
 use crate::operator::graph::Tensor;
 use crate::operator::parameters::Parameters;
@@ -32,7 +32,7 @@ const fn family(
     build: fn(Settings) -> Result<Built>,
     inspect: fn(&TensorFile) -> Result<Inspection>,
 ) -> Family {
-    Family { name, build, inspect, channels_first: false }
+    Family { name, build, inspect, domain: Domain::Grid { channels_first: false } }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Every graph here is checked against finite differences in f64, and then in f32 on each device against that.
 
 mod fixtures;
+mod graphs;
 mod models;
 mod operations;
 mod solvers;

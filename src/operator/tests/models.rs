@@ -122,3 +122,26 @@ fn adam_follows_its_recurrence() {
         assert_close(&flat(&state.weights), &[w], 1e-5, "the weight");
     }
 }
+
+#[test]
+fn factorised_fnos_and_their_memory() {
+    let small =
+        |layers: &str, history: u8| json!({"width": 3, "modes": 2, "states": 2, "layers": layers, "history": history});
+    let line = [random_column(&[2, 4, 5, 1], 0)];
+    check_graph("s4ffno", &line, &model("s4ffno", small("STS", 1)));
+    check_graph("multi-input ffno", &[random_column(&[1, 2, 3, 4, 2], 0)], &model("ffno", small("S", 3)));
+
+    // Which output frames change with input frame 1.
+    for (settings, expected) in [
+        (small("SS", 1), [false, true, false, false]),
+        (small("S", 2), [false, true, true, false]),
+        (small("ST", 1), [false, true, true, true]),
+    ] {
+        let (forward, mut moved) = (model("ffno", settings), line.clone());
+        moved[0].values[5] += 1.0;
+        let weights = started(&device::cpu_f64(), &line, &forward);
+        let [before, after] =
+            [&line, &moved].map(|table| evaluate(&weights, table, &forward).unwrap().output.values.to_f64());
+        assert_eq!([0, 1, 2, 3].map(|frame| before[5 * frame..][..5] != after[5 * frame..][..5]), expected);
+    }
+}
