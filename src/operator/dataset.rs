@@ -189,6 +189,13 @@ impl Dataset {
         if let Source::OnGraph { task, .. } = &self.source { Some(&task.graph) } else { None }
     }
 
+    pub fn seed(&self) -> u64 {
+        match self.source {
+            Source::Generated { seed, .. } | Source::OnGraph { seed, .. } => seed,
+            Source::Stored { .. } => 0,
+        }
+    }
+
     pub fn test_samples(&self) -> usize {
         self.split.test_samples.get()
     }

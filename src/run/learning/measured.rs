@@ -15,9 +15,14 @@ use crate::run::{CheckResult, Sampling, Undecided};
 use crate::spec::{InputError, Learned, MEASURED_KINDS, Spec, Verdict};
 
 /// Each is the mean over the seeds. Only `residual` is a list.
-const QUANTITIES: [(&str, &str); 5] = [
-    ("test_error", "the mean relative L2 distance to the test samples' targets"),
+const QUANTITIES: [(&str, &str); 7] = [
+    (
+        "test_error",
+        "the mean relative L2 error on the test samples; over a roll-out for trajectories; the RMSE on a graph",
+    ),
     ("test_error_spread", "its standard deviation over the seeds"),
+    ("step_error", "the test error when each frame is predicted from the true ones"),
+    ("unobserved_energy", "the share of a data set's energy that its grid does not resolve"),
     ("train_loss", "the mean loss of the last epoch"),
     ("params", "the number of real parameters"),
     ("residual", "the fixed-point solver's mean relative residual at a step, on the test samples"),
@@ -119,8 +124,15 @@ fn is_measured(keys: &ObjectText) -> bool {
 }
 
 fn measurements(spec: &Spec, object: &Learned) -> Result<ObjectText, InputError> {
-    let found =
-        if object.kind == "operator" { Operator::read(spec, object)?.measure()? } else { Measurements::default() };
+    let found = if object.kind == "operator" {
+        Operator::read(spec, object)?.measure()?
+    } else {
+        let data = super::dataset(spec, object)?;
+        let mut found =
+            Measurements { samples: data.test_samples(), seeds: vec![data.seed()], ..Measurements::default() };
+        found.add("unobserved_energy", Vec::from_iter(data.unobserved_energy().map_err(|error| object.locate(error))?));
+        found
+    };
     found.into_keys().map_err(|error| object.locate(error))
 }
 

@@ -5,6 +5,7 @@ mod networks;
 mod operators;
 mod samples;
 
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,11 +16,13 @@ use operators::Operator;
 pub use samples::SavedSamples;
 use serde::Serialize;
 
-use super::{Checker, Failure, Progress, files};
+use super::{Checker, Failure, Progress, files, judge};
+use crate::objects::graph::Named;
 use crate::operator::ModelError;
 use crate::operator::dataset::{Dataset, read_array};
 use crate::operator::device::{Device, DeviceChoice};
 use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
+use crate::operator::topology::Topology;
 use crate::spec::{InputError, Learned, Spec};
 use crate::weights::{self, Array, Values};
 
@@ -166,14 +169,22 @@ impl Trainer<'_> {
 pub(super) fn validate(spec: &Spec, object: &Learned) -> Result<(), InputError> {
     match object.kind.as_str() {
         "operator" => Operator::read(spec, object).map(drop),
-        "dataset" => dataset(object).map(drop),
+        "dataset" => dataset(spec, object).map(drop),
         _ if object.training().is_some() => Network::read(object).map(drop),
         _ => Ok(()),
     }
 }
 
-fn dataset(object: &Learned) -> Result<Dataset, InputError> {
-    Dataset::new(object.settings.clone(), &object.folder).map_err(|error| object.locate(error))
+fn dataset(spec: &Spec, object: &Learned) -> Result<Dataset, InputError> {
+    let mut settings = object.settings.clone();
+    if let Some(graph) = settings.get_mut("graph") {
+        let refusal = || object.locate(ModelError::new("`graph` must name a `graph` object without loops").at("graph"));
+        let name = graph.as_str().unwrap_or_default();
+        let problem = judge::parse(&spec.holder_of(name)?.ok_or_else(refusal)?)?;
+        let Named(found) = (&*problem.objects()[name].object as &dyn Any).downcast_ref().ok_or_else(refusal)?;
+        *graph = serde_json::json!(Topology::new(found.vertices(), found.edges().into()).ok_or_else(refusal)?);
+    }
+    Dataset::new(settings, &object.folder).map_err(|error| object.locate(error))
 }
 
 fn unplaced(ModelError { message, help, .. }: ModelError) -> InputError {

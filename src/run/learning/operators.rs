@@ -12,7 +12,7 @@ use crate::operator::ModelError;
 use crate::operator::dataset::{Dataset, Part};
 use crate::operator::device::{self, Device};
 use crate::operator::model::{Arch, IMPORT_KEYS, TrainedModel};
-use crate::operator::models::family;
+use crate::operator::models::{Domain, family};
 use crate::operator::settings::{self, OneOrMore, Settings, require};
 use crate::operator::supervised::{Preparation, Supervised, score};
 use crate::operator::training::Schedule;
@@ -57,10 +57,14 @@ impl<'a> Operator<'a> {
         let named = |name: String| {
             let data = spec.learned(&name).map_err(|error| located(error.at("data")))?;
             require(data.kind == "dataset", "data", "the name of a `dataset`").map_err(located)?;
-            dataset(data).map(|read| (data, read))
+            dataset(spec, data).map(|read| (data, read))
         };
         let data = data.map(named).transpose()?;
-        let (seeds, training) = Operator::training(object, model.clone(), data.is_some()).map_err(located)?;
+        if let Some(graph) = data.as_ref().and_then(|(_, data)| data.topology()) {
+            model.insert("graph".into(), json!(graph));
+        }
+        let domain = data.as_ref().map(|(_, data)| data.domain());
+        let (seeds, training) = Operator::training(object, model.clone(), domain).map_err(located)?;
         let is_apart = seeds.len() == 1 || file.contains("{seed}");
         require(is_apart, "file", "a name with `{seed}` in it, since there are several seeds").map_err(located)?;
         let path = |seed: u64| (seed, object.folder.join(file.replace("{seed}", &seed.to_string())));
@@ -70,13 +74,21 @@ impl<'a> Operator<'a> {
     fn training(
         object: &Learned,
         mut model: Settings,
-        has_data: bool,
+        domain: Option<Domain>,
     ) -> Result<(Vec<u64>, Option<Training>), ModelError> {
         let Arch { arch } = settings::take(&mut model, &["arch"])?;
         let imported = IMPORT_KEYS.into_iter().filter(|key| model.remove(*key).is_some()).last();
+        if let Some((arch, domain)) = arch.as_ref().zip(domain) {
+            let needed = family(arch)?.domain.name();
+            require(
+                domain.name() == needed,
+                "data",
+                &format!("{needed} for this architecture, and is {}", domain.name()),
+            )?;
+        }
         let built = arch.as_ref().map(|arch| (family(arch)?.build)(model)).transpose()?;
         let Some(mut train) = object.training() else { return Ok((vec![0], None)) };
-        let (Some(arch), Some((_, settings)), true) = (arch, built, has_data) else {
+        let (Some(arch), Some((_, settings)), true) = (arch, built, domain.is_some()) else {
             return Err(ModelError::new("an operator that is trained needs `arch` and `data`"));
         };
         imported.map_or(Ok(()), |key| require(false, key, "left out, since it is for weights from elsewhere"))?;
@@ -136,6 +148,7 @@ impl<'a> Operator<'a> {
             if let Some(test) = &test {
                 let scores = score(&model, &device::cpu(), test).map_err(located)?;
                 found.add("test_error", vec![scores.error]);
+                found.add("step_error", Vec::from_iter(scores.step_error));
                 found.add("residual", scores.residuals);
             }
         }

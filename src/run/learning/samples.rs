@@ -34,7 +34,7 @@ impl Checker {
             let object = spec.learned(object).map_err(unplaced)?;
             let located = |error| object.locate(error);
             require(object.kind == "dataset", "kind", "`dataset`, to be saved as safetensors").map_err(located)?;
-            let columns = dataset(object)?.pairs(Part::Test).map_err(located)?;
+            let columns = dataset(&spec, object)?.pairs(Part::Test).map_err(located)?;
             let shapes = columns.each_ref().map(|column| column.shape.clone());
             let arrays =
                 ["input", "target"].map(String::from).into_iter().zip(columns.map(|column| column.into_array()));
