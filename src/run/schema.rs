@@ -10,7 +10,21 @@ const FILE_BACKED: [(&str, &[&str]); 4] = [
     ("darcy", &["sample"]),
     ("network", &["file", "train", "example_input", "example_output"]),
     ("operator", &["file", "arch", "data", "train"]),
-    ("dataset", &["training_samples", "test_samples", "equation", "seed", "input", "target", "layout", "stride"]),
+    (
+        "dataset",
+        &[
+            "training_samples",
+            "test_samples",
+            "equation",
+            "seed",
+            "input",
+            "target",
+            "layout",
+            "stride",
+            "task",
+            "graph",
+        ],
+    ),
 ];
 
 /// What a key of a file or of a check takes, and what it means.

@@ -73,6 +73,12 @@ impl Spec {
         self.assemble(&Check::new(String::new(), formulas[0].derived(TRIVIAL.into())), cell, lets, mentions)
     }
 
+    /// A statement that holds what a check's `show` and `expect` need, if they have formulas.
+    pub(crate) fn reported(&self, check: &Check, cell: &Cell) -> Option<Statement> {
+        let formulas = Vec::from_iter(check.show.iter().chain(check.expect.condition()).cloned());
+        (!formulas.is_empty()).then(|| self.context(&formulas, Some(check), cell).statement)
+    }
+
     /// For each shared definition and object that no check needs, a trivial statement that holds it, so that it is
     /// read all the same. The variables of all the checks are in scope.
     pub(crate) fn unused_parts(&self, cell: &Cell) -> Vec<Located> {

@@ -180,6 +180,8 @@ fn a_wrong_map_is_explained() {
         ("map = 'x in 1..3'", "bounded range of reals"),
         ("map = 'x in [1, 0]'", "reversed"),
         ("map = 'x in [1, 1]'", "too narrow"),
+        ("map = 'x in [0, e)'\nlet = 'exp(t) = 1 + t'", "that the spec redefines"),
+        ("map = 'x in linspace(0, 1 + 10*abs(sqrt(10^80 + 1) - 10^40), 5)'", "too narrow or too wide"),
         ("map = 'x in logspace(0, 1, 9)'", "must be positive"),
         ("map = 'x in linspace(0, 1, 1)'", "from 2 to"),
         ("map = ['x in [0, 1]', 'y in [0, x]']", "must be constants"),

@@ -92,6 +92,21 @@ fn an_operator_is_trained_measured_and_run() {
 }
 
 #[test]
+fn a_baseline_and_a_merge_notice_another_model() {
+    let spec = DARCY.replace("epochs = 30", "epochs = 1").replace("< 0.15", "< 9") + "sweep = 'k in 1..2'";
+    let project = Project::new(&spec);
+    project.run("train spec.toml --device cpu").exits(0);
+    project.run("check spec.toml --baseline kept --accept").exits(0);
+    project.write("parts/1.json", project.run("check spec.toml --shard 1/2 --format json").exits(0).stdout);
+    project.write("other.toml", spec.replace("rate = 0.01", "rate = 0.02"));
+    project.run("train other.toml --device cpu").exits(0);
+    project.write("parts/2.json", project.run("check spec.toml --shard 2/2 --format json").exits(0).stdout);
+    project.run("merge parts").exits(2);
+    project.write("spec.toml", spec.replace("test_samples = 8", "test_samples = 2"));
+    project.run("check spec.toml --baseline kept").exits(1).prints("test_samples");
+}
+
+#[test]
 fn a_killed_run_resumes_to_the_same_weights() {
     let spec = DARCY.replace("rate = 0.01", "rate = 0.01\ncheckpoint_seconds = 0");
     let (whole, killed) = (Project::new(DARCY), Project::new(&spec));

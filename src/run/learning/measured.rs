@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use sha2::{Digest, Sha256};
+
 use super::operators::Operator;
 use crate::formula::elaborate::Locals;
 use crate::formula::{Meter, Term};
@@ -148,6 +150,26 @@ pub fn measure(spec: &Spec, statement: &mut Statement) -> Result<BTreeMap<String
         found.extend(measure(spec, &mut lemma.statement)?);
     }
     Ok(found)
+}
+
+/// Gives the measured objects of a statement the keys that the spec has for them and their data, so that a change
+/// shows. Returns the hashes of their weights.
+pub fn describe(spec: &Spec, statement: &mut Statement) -> Vec<[u8; 32]> {
+    let mut hashes = Vec::new();
+    for (name, keys) in statement.objects.iter_mut().filter(|(_, keys)| is_measured(keys)) {
+        let object = spec.learned(name).expect("the spec declares it");
+        let data = object.settings.get("data").and_then(|name| spec.learned(name.as_str()?).ok());
+        for (prefix, source) in [("", object)].into_iter().chain(data.map(|data| ("data.", data))) {
+            keys.extend(
+                source.settings.iter().map(|(key, value)| (format!("{prefix}{key}"), Field::Text(value.to_string()))),
+            );
+        }
+        let files = Operator::read(spec, object).into_iter().flat_map(|operator| operator.files);
+        hashes.extend(
+            files.filter_map(|(_, file)| std::fs::read(file).ok()).map(|bytes| <[u8; 32]>::from(Sha256::digest(bytes))),
+        );
+    }
+    hashes
 }
 
 /// Turns the kernel's verdict on the measured numbers into one on the objects that were measured.

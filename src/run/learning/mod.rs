@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub(super) use measured::{KINDS, demote, measure};
+pub(super) use measured::{KINDS, demote, describe, measure};
 use networks::Network;
 use operators::Operator;
 pub use samples::SavedSamples;
@@ -21,8 +21,8 @@ use crate::objects::graph::Named;
 use crate::operator::ModelError;
 use crate::operator::dataset::{Dataset, read_array};
 use crate::operator::device::{Device, DeviceChoice};
-use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
 use crate::operator::topology::Topology;
+use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
 use crate::spec::{InputError, Learned, Spec};
 use crate::weights::{self, Array, Values};
 

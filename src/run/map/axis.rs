@@ -1,4 +1,5 @@
-//! The lines along which a parameter's range may be cut. They only choose the regions, so doubles will do.
+//! The lines along which a parameter's range may be cut. A verdict on a whole map relies on their rising from one end
+//! of the range to the other, so that is checked exactly.
 
 use crate::formula::elaborate::Domain;
 use crate::formula::evaluate::{Arithmetic, NoEnvironment};
@@ -21,12 +22,15 @@ pub(crate) struct Axis {
     closed: [bool; 2],
 }
 
-/// The value of a term without variables or objects, approximately.
-pub(crate) fn approx_value(term: &Term) -> Option<f64> {
+/// Finite bounds on a term without variables or objects.
+fn bounds(term: &Term) -> Option<(f64, f64)> {
     const STEPS: u64 = 1_000_000;
     let value = term.is_constant().then(|| term.value(128, &NoEnvironment, &Meter::new(STEPS, None)))?;
-    let (lower, upper) = value.ok()?.total()?.bounds();
-    Some(lower.midpoint(upper)).filter(|middle| middle.is_finite())
+    Some(value.ok()?.total()?.bounds()).filter(|(lower, upper)| lower.is_finite() && upper.is_finite())
+}
+
+pub(crate) fn approx_value(term: &Term) -> Option<f64> {
+    bounds(term).map(|(lower, upper)| lower.midpoint(upper))
 }
 
 impl Axis {
@@ -57,6 +61,10 @@ impl Axis {
         }
         // An end is written so that it needs no definitions.
         let written = |end: &Term| end.as_number().map_or_else(|| end.to_string(), decimal::format);
+        let reads_back = |end: &Term| problem.formula(&written(end)).is_ok_and(|read| read == *end);
+        if !reads_back(&lower.value) || !reads_back(&upper.value) {
+            return Err("an end of the map uses a built-in name that the spec redefines; write it as a number".into());
+        }
         let at = |line: usize| {
             let share = line as f64 / parts as f64;
             match logarithmic {
@@ -74,7 +82,13 @@ impl Axis {
             lines.extend(value.map(|value| (decimal::format(&value), value.to_f64().value())));
         }
         lines.push((written(&upper.value), to));
-        if lines.len() != parts + 1 || !lines.is_sorted_by(|a, b| a.1 < b.1) || !(to - from).is_finite() {
+        // Rounding keeps the order, so lines whose doubles rise between the ends' inner bounds rise themselves.
+        let inner = lines[1..lines.len() - 1].iter().map(|line| Some(line.1));
+        let levels = [bounds(&lower.value).map(|end| end.1)]
+            .into_iter()
+            .chain(inner)
+            .chain([bounds(&upper.value).map(|end| end.0)]);
+        if lines.len() != parts + 1 || !levels.is_sorted_by(|a, b| a < b) || !(to - from).is_finite() {
             return Err("this range is too narrow or too wide to be mapped".into());
         }
         Ok(Axis { name: binding.name.text, logarithmic, lines, closed: [lower.closed, upper.closed] })

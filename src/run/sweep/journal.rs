@@ -66,8 +66,7 @@ impl Journal {
     /// The job's result, from an earlier run if one had it.
     pub fn result(&self, job: &Job, heading: &Heading) -> Result<CheckResult, Failure> {
         let statement = job.spec.statement(job.check, &job.cell)?.statement;
-        let shown = (!job.check.show.is_empty()).then(|| job.spec.context(&job.check.show, Some(job.check), &job.cell));
-        let shown = shown.map(|located| located.statement);
+        let shown = job.spec.reported(job.check, &job.cell);
         if [&statement].into_iter().chain(&shown).any(is_measured) {
             return job.run();
         }
@@ -75,13 +74,20 @@ impl Journal {
         let decided = key(&(&heading.file, &heading.fingerprint, statement, shown, out));
         // More time may decide what was left open.
         let open = key(&(decided, job.checker.timeout));
-        let is_whole = |result: &CheckResult| result.certificate.iter().all(|path| Path::new(path).exists());
+        let is_whole = |result: &CheckResult| {
+            let map = result.map.iter().flat_map(|map| &map.certificate);
+            result.certificate.iter().chain(map).all(|path| Path::new(path).exists())
+        };
         if let Some(mut result) = self.read(decided).or_else(|| self.read(open)).filter(is_whole) {
             heading.restore(&mut result);
             return Ok(result);
         }
         let result = job.run()?;
-        let key = if matches!(result.verdict, Verdict::Undecided | Verdict::Tested) { open } else { decided };
+        let key = if matches!(result.verdict, Verdict::Undecided | Verdict::Tested) || result.map.is_some() {
+            open
+        } else {
+            decided
+        };
         let line = serde_json::to_string(&(key, &result)).expect("a result is strings, numbers and lists") + "\n";
         let written = self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes());
         written.map_err(|error| InputError::io("write", &self.path, &error))?;

@@ -10,7 +10,7 @@ use super::super::schedule::Batch;
 use crate::formula::syntax::{parse_binding, parse_find};
 use crate::kernel::{Field, Statement};
 use crate::run::inspect::{canonical, respell};
-use crate::run::{CheckResult, Checker};
+use crate::run::{CheckResult, Checker, learning};
 
 /// One of several equal parts of a run. The cells of all the checks are dealt out in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,12 +108,14 @@ impl Heading {
         // The jobs report a statement that cannot be put together.
         let statement = spec.statement(check, &cell).map(|located| canonical(located.statement)).unwrap_or_default();
         // The kernel proves the lemmas too, so they are no part of what is stated.
-        let statement = Statement { lemmas: Vec::new(), ..statement };
+        let mut statement = Statement { lemmas: Vec::new(), ..statement };
+        let mut shown = spec.reported(check, &cell);
+        let weights =
+            Vec::from_iter([&mut statement].into_iter().chain(&mut shown).map(|each| learning::describe(spec, each)));
         let later_cells = 1..if spec.has_swept_data() && !statement.objects.is_empty() { grid.cell_count() } else { 1 };
         let data = later_cells.filter_map(|number| spec.statement(check, &grid.cell(number)).ok());
         let data = data.fold([0; 32], |so_far, located| sha256(&(so_far, located.statement.objects)));
         let hash = short_hash(&(&statement, grid.definition(), data));
-        let shown = (!check.show.is_empty()).then(|| spec.context(&check.show, Some(check), &cell).statement);
         let mut sweep: Vec<_> = spec.sweep_texts(Some(check)).map(|text| text.value.clone()).collect();
         sweep.iter_mut().for_each(|text| respell(text, parse_binding));
         let source = check.claim.location().source_text().replace("\r\n", "\n");
@@ -127,7 +129,7 @@ impl Heading {
             shown: check.show.iter().map(|formula| formula.value.clone()).collect(),
             goal: statement.find.as_deref().and_then(|text| parse_find(text).ok()).map(|goal| goal.to_string()),
             statement: parts(&sweep, &statement),
-            fingerprint: short_hash(&(env!("CARGO_PKG_VERSION"), &check.name, &hash, shown, source)),
+            fingerprint: short_hash(&(env!("CARGO_PKG_VERSION"), &check.name, &hash, shown, weights, source)),
             hash,
         }
     }
