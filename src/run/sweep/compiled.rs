@@ -6,7 +6,7 @@ use super::super::judge::{self, Job};
 use crate::formula::evaluate::{Arithmetic, Evaluator, NoEnvironment, Tape, truth_of};
 use crate::formula::{Meter, Term, relation_name};
 use crate::kernel::{Family, Problem};
-use crate::number::{Image, Interval};
+use crate::number::{Enclosure, Image, Interval};
 use crate::run::{CheckResult, Sides};
 use crate::spec::{Check, Enclosures, Expectation, Grid, Spec, Verdict};
 
@@ -87,6 +87,21 @@ impl Compiled {
                 }
             }
             Some(judged)
+        }
+    }
+
+    /// Takes the numbers of neighbouring cells, and gives their verdict if one box around them all shows it.
+    pub fn judge_together(&self) -> impl FnMut(&mut dyn Iterator<Item = usize>) -> Option<Judged> {
+        let mut verdict = self.family.judge();
+        let [mut hull, mut cell] = [(); 2].map(|()| vec![Interval::ZERO; self.cells.dimension()]);
+        move |numbers| {
+            // What is reported beside a verdict differs from cell to cell.
+            self.cells.write(numbers.next().filter(|_| self.asides.is_empty())?, &mut hull);
+            for number in numbers {
+                self.cells.write(number, &mut cell);
+                hull.iter_mut().zip(&cell).for_each(|(hull, value)| *hull = Enclosure::hull(hull, value));
+            }
+            Some(Judged { verdict: verdict(&hull)?.into(), condition: true })
         }
     }
 

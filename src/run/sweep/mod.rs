@@ -150,6 +150,24 @@ pub(super) fn run(
     Ok(failures.listed)
 }
 
+/// Neighbours mostly agree, so cells are judged in runs, which grow while that works and shrink when it fails.
+fn judged_cells(compiled: &Compiled, places: &[(usize, usize)]) -> Vec<Option<Judged>> {
+    let (mut alone, mut together) = (compiled.judge(), compiled.judge_together());
+    let (mut judged, mut length) = (Vec::with_capacity(places.len()), 8);
+    while judged.len() < places.len() {
+        let run = &places[judged.len()..places.len().min(judged.len() + length)];
+        match together(&mut run.iter().map(|place| place.1)) {
+            Some(shared) => {
+                judged.extend(std::iter::repeat_n(Some(shared), run.len()));
+                length += length / 4;
+            }
+            None if length > 4 => length = (length / 2).max(4),
+            None => judged.extend(run.iter().map(|place| alone(place.1))),
+        }
+    }
+    judged
+}
+
 impl Run<'_> {
     /// The check and the cell of a job.
     fn place(&self, job: usize) -> (usize, usize) {
@@ -172,9 +190,9 @@ impl Run<'_> {
         wave.par_chunks(SHARE).zip(outcomes.par_chunks_mut(SHARE)).for_each(|(places, outcomes)| {
             let mut outcomes = outcomes.iter_mut();
             for places in places.chunk_by(|a, b| a.0 == b.0) {
-                let mut judge = self.compiled[places[0].0].as_ref().map(Compiled::judge);
-                for (&place, outcome) in places.iter().zip(outcomes.by_ref()) {
-                    match judge.as_mut().and_then(|judge| judge(place.1)) {
+                let judged = self.compiled[places[0].0].as_ref().map(|compiled| judged_cells(compiled, places));
+                for (index, (&place, outcome)) in places.iter().zip(outcomes.by_ref()).enumerate() {
+                    match judged.as_ref().and_then(|judged| judged[index]) {
                         Some(judged) if in_full => *outcome = Outcome::Written(self.write_out(place, judged).into()),
                         Some(judged) => *outcome = Outcome::Judged(judged),
                         None => {}
