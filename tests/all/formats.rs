@@ -88,7 +88,7 @@ fn a_name_stays_text() {
     assert_eq!(case.attribute("name").unwrap(), format!("{name}\u{fffd}]]>"));
 
     let rows = table(&project.run("check spec.toml --format csv").exits(1).stdout);
-    assert_eq!(rows[0]["check"], format!("'{name}\u{ffff}]]>"));
+    assert_eq!(rows[0]["check"], format!("'{name}\u{fffd}]]>"));
 
     let log = project.run("check spec.toml --format github").exits(1).stdout;
     let lines: Vec<_> = log.lines().collect();

@@ -51,7 +51,7 @@ fn citations(root: &Path) -> BTreeMap<String, BTreeMap<String, BTreeSet<String>>
     let files = walkdir::WalkDir::new(root.join("certificates/specs/thesis"))
         .into_iter()
         .map(|entry| entry.unwrap().into_path());
-    for path in files.filter(|path| path.is_file()) {
+    for path in files.filter(|path| path.is_file() && !path.to_str().unwrap().ends_with("+map.json")) {
         let text = std::fs::read_to_string(&path).unwrap();
         // The argument comes last, and can be large.
         let head: Value =
