@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     declare(&mut parameters, table, &losses)?;
     let state = State::new(Weights::zeros(&device, &parameters)?)?;
     state.weights.initialise(0);
-    let gradient = Gradient::compile(&state.weights, table, rows.len(), false, &losses)?;
+    let gradient = Gradient::compile(&state.weights, table, rows.len(), &losses)?;
     let adam = Adam::compile(&state, gradient, Regularisation { weight_decay: 1e-4, clip: None })?;
     let (mut times, mut loss) = (Vec::new(), 0.0);
     for step in 0..WARM_UP + steps {

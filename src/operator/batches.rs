@@ -97,8 +97,8 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// For batches of this size, which stay `whole` if their samples interact. The parameters are declared already.
-    pub fn plan(weights: &Weights, table: &[Column], batch: usize, whole: bool, forward: Forward) -> Result<Chunk> {
+    /// For batches of this size. The parameters are declared already.
+    pub fn plan(weights: &Weights, table: &[Column], batch: usize, forward: Forward) -> Result<Chunk> {
         let build = |rows| {
             let inputs = variables(table, rows);
             forward(&mut weights.parameters.clone(), &inputs).map(|output| (inputs, output))
@@ -116,7 +116,6 @@ impl Chunk {
             .fold(0, usize::saturating_add);
         let (parameters, threads) = (weights.parameters.count(), rayon::current_num_threads());
         let (most, replicas) = match weights.device.buffer_limit() {
-            _ if whole => (batch, 1),
             // A step keeps about half of its tensors, and devices hold at least a few of their largest buffers.
             Some(limit) => ((limit / largest).min(4 * limit / total), 1),
             None if parameters > MOST_REPLICATED => (batch, 1),
@@ -191,7 +190,7 @@ pub fn evaluate(weights: &Weights, table: &[Column], forward: Forward) -> Result
     const LARGEST_BATCH: usize = 4096;
     let rows = table[0].rows();
     let large_model = weights.parameters.count() > MOST_REPLICATED;
-    let chunk = Chunk::plan(weights, table, rows.min(if large_model { 8 } else { LARGEST_BATCH }), false, forward)?;
+    let chunk = Chunk::plan(weights, table, rows.min(if large_model { 8 } else { LARGEST_BATCH }), forward)?;
     let (output, shape) = (Tensor::variable(chunk.output.shape()), [&[rows], &chunk.output.shape()[1..]].concat());
     let store = output.assign(chunk.output.clone());
     let replicas = Replicas::compile(weights, chunk, &[store], |_, _| ())?;

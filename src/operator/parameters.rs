@@ -147,14 +147,8 @@ impl Weights {
         if let Some(name) = arrays.keys().find(|name| !self.parameters.0.contains_key(*name)) {
             return Err(ModelError::new(format!("the file's `{name}` is no part of this architecture")));
         }
-        self.load_some(arrays)
-    }
-
-    /// Sets the parameters that the arrays name, and leaves the others.
-    pub fn load_some(&self, arrays: &Arrays) -> Result<()> {
         for ((name, parameter), offset) in self.parameters.0.iter().zip(self.parameters.offsets()) {
-            let Some(array) = arrays.get(name) else { continue };
-            let values = parameter.values_in(name, array)?;
+            let values = parameter.values_in(name, &arrays[name])?;
             self.device.write(&self.buffer, offset, &Vec::from_iter(parameter.places().map(|place| values[place])));
         }
         Ok(())

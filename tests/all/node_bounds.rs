@@ -69,7 +69,8 @@ fn the_search_finds_a_bottleneck() {
 #[test]
 fn forged_families_are_rejected() {
     let certified = Certified::new(STAR, "G.solvable[2, 1] == 0");
-    let family = |members: Value| json!([{"fooling": {"sets": {"through": [0], "targets": [1, 2]}, "rounds": 5, "near": [1, 2], "family": members}}]);
+    let ends = json!({"through": [0], "targets": [1, 2]});
+    let family = |members: Value| json!([{"fooling": {"sets": ends, "rounds": 5, "near": [1, 2], "family": members}}]);
     let honest = family(json!([[3, 3], [1, 3], [2, 3], [1, 2]]));
     certified.replays(honest.clone(), None, 0);
     for claim in ["G.solvable[2, 2] == 0", "G.solvable[3, 1] == 0", "G.least_cost >= 4"] {

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 const PREAMBLE: &str = "# The statements of the thesis
 
-`UPDATE_DOCS=1 cargo test statements` writes this page from `tests/data/statements.txt` and the certificates. Chapter 7 has no numbered statement.
+`UPDATE_DOCS=1 cargo test statements` writes this page from `tests/data/statements.txt` and the certificates. \
+Chapter 7 has no numbered statement.
 [thesis.md](thesis.md) has the findings in full, with those on equations.
 
 | Verdict | Meaning |

@@ -47,8 +47,7 @@ fn classic_fno() {
             let losses = |parameters: &mut Parameters, chunk: &[Tensor]| {
                 Ok(relative_l2(&trained.model.apply(parameters, &chunk[0], Pass::Predict)?, &chunk[1]))
             };
-            let (loss, gradient) =
-                loss_and_gradient(&trained.weights(&device, &table[0]).unwrap(), &table, false, &losses);
+            let (loss, gradient) = loss_and_gradient(&trained.weights(&device, &table[0]).unwrap(), &table, &losses);
             assert_close(&[loss], &[3.016_201_000_240_015_7], tolerance, "the loss");
             let expected = weights::read(&folder.join(format!("grads_{precision}.npz"))).unwrap().arrays;
             let found = gradient.arrays(true).unwrap();

@@ -48,9 +48,9 @@ pub fn started(device: &Arc<dyn Device>, table: &[Column], forward: Forward) -> 
 }
 
 /// The sum of the losses over the table, and its gradient.
-pub fn loss_and_gradient(weights: &Weights, table: &[Column], whole: bool, losses: Forward) -> (f64, Weights) {
+pub fn loss_and_gradient(weights: &Weights, table: &[Column], losses: Forward) -> (f64, Weights) {
     let rows = table[0].rows();
-    let gradient = Gradient::compile(weights, table, rows, whole, losses).unwrap();
+    let gradient = Gradient::compile(weights, table, rows, losses).unwrap();
     gradient.add(table, &Vec::from_iter(0..rows)).unwrap();
     let (device, total) = (&weights.device, Weights::zeros(&device::cpu_f64(), &weights.parameters).unwrap());
     let parts: Vec<Vec<f64>> = gradient.sums.iter().map(|(part, _)| flat(part)).collect();
@@ -80,14 +80,14 @@ pub fn check_graph(name: &str, table: &[Column], forward: Forward) {
     };
     let exact = started(&device::cpu_f64(), table, forward);
     let output = evaluate(&exact, table, forward).unwrap().output.values.to_f64();
-    let gradient = loss_and_gradient(&exact, table, false, &losses).1;
+    let gradient = loss_and_gradient(&exact, table, &losses).1;
     check_by_differences(name, &exact, &flat(&gradient), &|| {
         evaluate(&exact, table, &losses).unwrap().output.values.to_f64().iter().sum()
     });
     for device in single_precision_devices() {
         let (weights, name) = (started(&device, table, forward), format!("{name} on {}", device.name()));
         assert_close(&evaluate(&weights, table, forward).unwrap().output.values.to_f64(), &output, 5e-5, &name);
-        let found = loss_and_gradient(&weights, table, false, &losses).1;
+        let found = loss_and_gradient(&weights, table, &losses).1;
         assert_close(&flat(&found), &flat(&gradient), 2e-4, &format!("the gradient of {name}"));
     }
 }

@@ -57,11 +57,12 @@ fn long_phantom_gradients_tend_to_the_implicit_one() {
     let gradient = |gradient: &str, steps: u8| {
         let forward = model(
             "fno-deq",
-            json!({"width": 3, "modes": 3, "block_layers": 1, "tolerance": 1e-13, "gradient": gradient, "phantom_steps": steps, "damping": 0.8}),
+            json!({"width": 3, "modes": 3, "block_layers": 1, "tolerance": 1e-13,
+                "gradient": gradient, "phantom_steps": steps, "damping": 0.8}),
         );
         let losses =
             |parameters: &mut Parameters, chunk: &[Tensor]| Ok(forward(parameters, chunk)?.square().sum_per_sample());
-        flat(&loss_and_gradient(&started(&device::cpu_f64(), &table, &losses), &table, false, &losses).1)
+        flat(&loss_and_gradient(&started(&device::cpu_f64(), &table, &losses), &table, &losses).1)
     };
     let exact = gradient("implicit", 1);
     assert!(relative_distance(&gradient("phantom", 1), &exact) > 1e-3);
@@ -96,7 +97,7 @@ fn network_losses() {
     let weights =
         Weights::zeros(&device::cpu_f64(), &started(&device::cpu(), task.table(), &losses).parameters).unwrap();
     weights.device.write(&weights.buffer, weights.parameters.count() - 1, &[1.0]);
-    assert!(loss_and_gradient(&weights, task.table(), false, &losses).0 < 1e-10);
+    assert!(loss_and_gradient(&weights, task.table(), &losses).0 < 1e-10);
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn adam_follows_its_recurrence() {
     };
     for device in single_precision_devices() {
         let state = State::new(started(&device, &table, &losses)).unwrap();
-        let gradient = Gradient::compile(&state.weights, &table, 3, false, &losses).unwrap();
+        let gradient = Gradient::compile(&state.weights, &table, 3, &losses).unwrap();
         let adam = Adam::compile(&state, gradient, Regularisation { weight_decay: 0.1, clip: Some(4.0) }).unwrap();
         let (mut w, mut m, mut v) = (0.5_f64, 0.0, 0.0);
         for step in 0..9 {

@@ -16,14 +16,8 @@ pub struct Gradient {
 
 impl Gradient {
     /// `losses` gives one loss for each sample.
-    pub fn compile(
-        weights: &Weights,
-        table: &[Column],
-        batch: usize,
-        whole: bool,
-        losses: Forward,
-    ) -> Result<Gradient> {
-        let chunk = Chunk::plan(weights, table, batch, whole, losses)?;
+    pub fn compile(weights: &Weights, table: &[Column], batch: usize, losses: Forward) -> Result<Gradient> {
+        let chunk = Chunk::plan(weights, table, batch, losses)?;
         let variables: Vec<Tensor> = weights.parameters.variables().cloned().collect();
         let totals: Vec<Tensor> = variables.iter().map(|variable| Tensor::variable(variable.shape())).collect();
         let loss = Tensor::variable(&[1]);

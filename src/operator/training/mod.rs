@@ -40,16 +40,6 @@ pub trait Task {
         0
     }
 
-    /// Whether a sample's loss depends on the rest of its batch.
-    fn couples_samples(&self, _phase: Phase) -> bool {
-        false
-    }
-
-    /// The parameters that do not start at random.
-    fn pretrained(&self) -> Result<Arrays> {
-        Ok(Arrays::new())
-    }
-
     /// The file for the trained parameters, with all that is needed to run them.
     fn export(&self, arrays: Arrays) -> TensorFile;
 }
@@ -128,7 +118,6 @@ impl Run<'_> {
         }
         let weights = Weights::zeros(self.device, &parameters)?;
         weights.initialise(self.seed);
-        weights.load_some(&task.pretrained()?)?;
         State::new(weights)
     }
 
@@ -143,7 +132,7 @@ impl Run<'_> {
                 continue;
             }
             let losses = |parameters: &mut Parameters, chunk: &[Tensor]| task.losses(parameters, chunk, phase);
-            let gradient = Gradient::compile(&state.weights, table, batch, task.couples_samples(phase), &losses)?;
+            let gradient = Gradient::compile(&state.weights, table, batch, &losses)?;
             let adam = Adam::compile(state, gradient, self.schedule.regularisation())?;
             for step in position.steps..end {
                 let (epoch, first) = (step / per_epoch, step % per_epoch * batch);

@@ -98,10 +98,12 @@ impl Figure {
                 text x=(LEFT.midpoint(RIGHT)) y=(bottom + 37.0) text-anchor="middle" { (clipped(&x.label, 56)) }
                 @if let Some(y) = y {
                     @for (value, label) in y.ticks() {
-                        path d={ "M" (LEFT - 5.0) " " (y.at(value)) "H" (RIGHT) } stroke=(if value == 0.0 { "#8c959f" } else { "#e1e5ea" }) {}
+                        path d={ "M" (LEFT - 5.0) " " (y.at(value)) "H" (RIGHT) }
+                            stroke=(if value == 0.0 { "#8c959f" } else { "#e1e5ea" }) {}
                         text x=(LEFT - 7.0) y=(y.at(value) + 4.0) text-anchor="end" { (label) }
                     }
-                    text transform={ "translate(13 " (TOP.midpoint(*bottom)) ") rotate(-90)" } text-anchor="middle" { (clipped(&y.label, 36)) }
+                    text transform={ "translate(13 " (TOP.midpoint(*bottom)) ") rotate(-90)" }
+                        text-anchor="middle" { (clipped(&y.label, 36)) }
                 }
                 (marks)
                 rect x=(LEFT) y=(TOP) width=(RIGHT - LEFT) height=(bottom - TOP) fill="none" stroke=(INK) {}

@@ -36,7 +36,8 @@ pub(super) fn figure(caption: String, map: &RegimeMap) -> Figure {
     let marks = html! {
         @for (verdict, _) in present() {
             @let path: String = map.regions.iter().filter(|region| region.verdict == verdict).map(outline).collect();
-            path class={ "region-" (verdict.name()) } d=(path) fill=(colour(verdict)) stroke="#fff" stroke-opacity="0.45" stroke-width="0.5" {}
+            path class={ "region-" (verdict.name()) } d=(path) fill=(colour(verdict))
+                stroke="#fff" stroke-opacity="0.45" stroke-width="0.5" {}
         }
     };
     let key = |(verdict, meaning): (Verdict, &str)| {
