@@ -3,10 +3,12 @@
 mod containment;
 mod examples;
 mod itf1788;
+mod seeds;
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
+pub use self::seeds::seeds;
 use super::{Binary, Interval, Unary};
 
 pub const UNARY: [Unary; 25] = {

@@ -85,6 +85,12 @@ fn nested_binders_that_share_a_body_are_refused() {
 }
 
 #[test]
+fn a_table_of_coefficients_is_bounded() {
+    let vars = ["x in [1, 2]", "y in [1, 2]", "z in [1, 2]"];
+    assert_not_proved(&vars, "(x*y*z)^80 + x*y*z >= 0", json!(["coefficients"]), "too many coefficients");
+}
+
+#[test]
 fn what_has_no_value_is_not_proved() {
     for arguments in [
         &["diff(max(x, if(x < 0, 1, -1)), x) >= 0", "--for", "x in [-1/2, 1/2]"][..],

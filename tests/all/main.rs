@@ -16,6 +16,7 @@ mod matrices;
 mod networks;
 mod node_bounds;
 mod project;
+mod properties;
 mod protocols;
 mod reports;
 mod shards;

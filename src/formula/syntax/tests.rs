@@ -3,6 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::number::Rational;
+use crate::number::tests::seeds;
 
 /// The tree without its spans.
 fn shape(syntax: &Syntax) -> String {
@@ -239,8 +240,13 @@ fn trees() -> impl Strategy<Value = Syntax> {
     })
 }
 
+fn seeded(count: u64) -> ProptestConfig {
+    let seeds = seeds(count);
+    ProptestConfig { rng_seed: RngSeed::Fixed(seeds.start + 1), cases: seeds.count() as u32, ..Default::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(seeded(3000))]
 
     #[test]
     fn printed_trees_parse_back(tree in trees()) {

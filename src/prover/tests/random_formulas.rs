@@ -2,8 +2,10 @@
 
 use crate::formula::algebra::{Algebra, Knowledge, Range};
 use crate::formula::evaluate::{Arithmetic, NoEnvironment, Value, truth_of};
+use crate::formula::syntax::parse_formula;
 use crate::formula::{Meter, Regularity, Term, facts};
 use crate::kernel::{Problem, Statement, Thesis, check};
+use crate::number::tests::seeds;
 use crate::number::{Image, Signs, Unary};
 use crate::objects::Search;
 use crate::prover::{Options, Outcome, decide};
@@ -127,11 +129,6 @@ fn value(term: &Term, point: &[(Term, Term)]) -> Image<Value> {
     term.replace(point).value(192, &NoEnvironment, &meter()).unwrap_or(Image::Partial(Value::anything(&192)))
 }
 
-/// The seeds to try. `LEMMACHECK_CASES` multiplies their number.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("LEMMACHECK_CASES").map_or(1, |factor| factor.parse().unwrap())
-}
-
 fn cases(count: u64) -> impl Iterator<Item = (Case, Problem)> {
     seeds(count).map(Case::new).map(|case| {
         let problem = Problem::parse(&case.statement, &[]).unwrap_or_else(|error| panic!("{error}"));
@@ -198,6 +195,14 @@ fn terms_survive_a_certificate() {
         for term in [problem.claim().conclusion.clone(), problem.claim().conclusion.defined()] {
             assert_eq!(serde_json::from_str::<Term>(&serde_json::to_string(&term).unwrap()).unwrap(), term);
         }
+    }
+}
+
+#[test]
+fn printed_formulas_mean_the_same() {
+    for (case, problem) in cases(1000) {
+        let printed = parse_formula(&case.statement.claim).unwrap().to_string();
+        assert_eq!(problem.formula(&printed).as_ref(), Ok(&problem.claim().conclusion), "{printed}");
     }
 }
 
