@@ -125,6 +125,9 @@ pub(super) enum Command {
         /// The .npy file to write
         #[arg(long, value_name = "FILE")]
         output: PathBuf,
+        /// Continue each trajectory by this many frames, and write those
+        #[arg(long, value_name = "FRAMES")]
+        roll_out: Option<std::num::NonZeroU16>,
         /// Where to run the model
         #[arg(long, value_enum, default_value_t)]
         device: DeviceChoice,

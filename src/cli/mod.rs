@@ -96,8 +96,9 @@ fn execute(command: Command, checker: Checker, format: Format, bar: &ProgressBar
                 separated(only.into_iter().fold(checker, Checker::only).device(device).train(paths, restart));
             with_failures(trained, failures, format)
         }
-        Command::Predict { spec, object, input, output, device } => {
-            listed(checker.device(device).predict(spec, &object, &input, output).map(|done| vec![done]), format)
+        Command::Predict { spec, object, input, output, roll_out, device } => {
+            let checker = roll_out.into_iter().fold(checker.device(device), Checker::roll_out);
+            listed(checker.predict(spec, &object, &input, output).map(|done| vec![done]), format)
         }
         Command::Save { spec, object, output, step: None } if output.extension() == Some("safetensors".as_ref()) => {
             listed(checker.samples(spec, &object, output).map(|saved| vec![saved]), format)

@@ -62,7 +62,8 @@ pub trait Object: Any + Send + Sync {
         None
     }
 
-    /// Checks evidence, for every value of the parameters within the given ranges at once.
+    /// Checks evidence, for every value of the parameters within the given ranges at once. For an integer parameter,
+    /// the kernel uses the facts only at the integers.
     fn check(
         &self,
         parameters: &[(Term, Interval)],
@@ -280,6 +281,12 @@ impl Findings {
     }
 }
 
+/// Whether a term with this enclosure is an integer at every point.
+fn is_integer(term: &Term, value: &Value) -> bool {
+    let (lo, hi) = value.bounds();
+    term.is_integer() || value.as_exact().is_some_and(Rational::is_int) || (lo == hi && lo.fract() == 0.0)
+}
+
 impl Finding {
     fn enclose(&self, term: &Term, arguments: &[Value], meter: &Meter) -> Option<Image<Value>> {
         let Op::Quantity { object, name } = term.op() else { return None };
@@ -292,13 +299,20 @@ impl Finding {
         if parameters.len() != self.parameters.len() || !parameters.iter().zip(&self.parameters).all(covered) {
             return None;
         }
+        // Evidence about an integer parameter says nothing between the integers.
+        let is_of_its_type = |((parameter, value), term): ((&Term, &Value), &Term)| {
+            !parameter.is_integer() || is_integer(term, value)
+        };
+        if !self.instance.parameters.iter().zip(parameters).zip(&term.args()[own.len()..]).all(is_of_its_type) {
+            return None;
+        }
         meter.charge(self.facts.cost(name, own)).ok()?;
         // A quantity exists only at valid indices.
         let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter.indices() {
             None => true,
             Some((first, last)) => {
-                let integer = term.is_integer() || value.as_exact().is_some_and(Rational::is_int);
-                integer && value.bounds().0 >= first as f64 && last.is_none_or(|last| value.bounds().1 <= last as f64)
+                let (lo, hi) = value.bounds();
+                is_integer(term, value) && lo >= first as f64 && last.is_none_or(|last| hi <= last as f64)
             }
         };
         Some(

@@ -62,6 +62,13 @@ impl Column {
         Column { shape: self.shape_of(rows.len()), values: rows.flat_map(|row| self.row(row)).copied().collect() }
     }
 
+    /// Some indices of the second axis.
+    pub fn frames(&self, frames: std::ops::Range<usize>) -> Column {
+        let length = count(&self.shape[2..]);
+        let values = (0..self.rows()).flat_map(|row| &self.row(row)[frames.start * length..frames.end * length]);
+        Column { shape: [&[self.rows(), frames.len()], &self.shape[2..]].concat(), values: values.copied().collect() }
+    }
+
     /// Tells whether data has changed.
     pub fn checksum(columns: &[Column]) -> String {
         let mut hasher = rustc_hash::FxHasher::default();

@@ -4,17 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::batches::Column;
 use super::generators::{Generator, GeneratorError, GraphTask, Samples};
+use super::layout::{Layout, read_array};
 use super::models::Domain;
-use super::plan::Access;
 use super::settings::{self, Settings, Size};
 use super::supervised::add_noise;
 use super::topology::Topology;
 use super::{ModelError, Result};
-use crate::weights::{self, Array};
 
 /// The training samples come first, and the test samples follow them.
 #[derive(Clone)]
@@ -23,7 +22,7 @@ pub struct Dataset {
     source: Source,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Split {
     #[serde(default)]
     training_samples: u32,
@@ -31,6 +30,8 @@ struct Split {
     /// The variance of the noise on every input, the test samples' too.
     #[serde(default)]
     observation_noise: f64,
+    /// What a language model is told of the equation.
+    metadata: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,9 +45,10 @@ enum Source {
     Generated { generator: Generator, seed: u64 },
     OnGraph { task: GraphTask, seed: u64 },
     Stored { files: Files, folder: PathBuf },
+    Recorded { recording: Recording, folder: PathBuf },
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Files {
     input: String,
@@ -56,82 +58,12 @@ struct Files {
     stride: Option<Size>,
 }
 
-/// The order of an array's axes: samples N, channels C, and a grid X or H by W.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Layout {
-    Nx,
-    Nxc,
-    Ncx,
-    Nhw,
-    Nhwc,
-    Nchw,
-}
-
-impl Layout {
-    /// With no axis of channels if the array has no axis to spare.
-    pub fn of(dimension: usize, rank: usize, channels_first: bool) -> Layout {
-        let layouts =
-            if dimension == 1 { [Self::Nx, Self::Nxc, Self::Ncx] } else { [Self::Nhw, Self::Nhwc, Self::Nchw] };
-        layouts[if rank <= dimension + 1 { 0 } else { 1 + usize::from(channels_first) }]
-    }
-
-    /// For each axis of `[N, grid.., C]`, the array's own. A missing axis of channels counts as the last.
-    fn order(self) -> (&'static [usize], bool) {
-        match self {
-            Layout::Nx => (&[0, 1, 2], false),
-            Layout::Nxc => (&[0, 1, 2], true),
-            Layout::Ncx => (&[0, 2, 1], true),
-            Layout::Nhw => (&[0, 1, 2, 3], false),
-            Layout::Nhwc => (&[0, 1, 2, 3], true),
-            Layout::Nchw => (&[0, 2, 3, 1], true),
-        }
-    }
-
-    /// To `[N, grid.., C]`, at every `stride`-th point. `name` says in an error what the array is.
-    pub fn standard(self, array: Array, stride: usize, name: &str) -> Result<Column> {
-        let (order, has_channels) = self.order();
-        let shape = [&array.shape[..], if has_channels { &[] } else { &[1] }].concat();
-        if shape.len() != order.len() || array.complex {
-            let layout = format!("{self:?}").to_uppercase();
-            return Err(ModelError::new(format!(
-                "{name} has shape {:?}, and must be real, laid out as {layout}",
-                array.shape
-            )));
-        }
-        let mut access = Access::contiguous(0, 0, &shape).permuted(order);
-        for axis in &mut access.axes[1..order.len() - 1] {
-            (axis.size, axis.stride) = (axis.size.div_ceil(stride), axis.stride * stride);
-        }
-        Column::new(gathered(&array, &access), name)
-    }
-
-    /// Back from `[N, grid.., C]`. Several channels get an axis even if the layout has none.
-    pub fn restore(self, array: &Array, channels_first: bool) -> Array {
-        let (rank, has_channels) = (array.shape.len(), self.order().1);
-        let mut order = Vec::from_iter(0..rank);
-        order[1..].rotate_right(usize::from(channels_first));
-        let access = Access::contiguous(0, 0, &array.shape).permuted(&order);
-        gathered(array, &access.only(|axis| has_channels || order[axis] < rank - 1 || array.shape[rank - 1] > 1))
-    }
-}
-
-fn gathered(array: &Array, access: &Access) -> Array {
-    let values = array.values.gather((0..access.count()).map(|index| access.position(index)));
-    Array::real(access.axes.iter().map(|axis| axis.size).collect(), values)
-}
-
-/// `file.npy`, or `file.mat:name` for one of several arrays.
-pub fn read_array(folder: &Path, text: &str) -> Result<Array> {
-    let (file, name) = match text.rsplit_once(':') {
-        Some((file, name)) if Path::new(file).extension().is_some() && !name.contains(['/', '\\']) => {
-            (file, Some(name))
-        }
-        _ => (text, None),
-    };
-    weights::read(&folder.join(file))?.take(name).map_err(|cause| {
-        ModelError::new(format!("cannot read `{file}`: {cause}")).with_help(format!("write `{file}:NAME`"))
-    })
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Recording {
+    trajectories: String,
+    layout: Option<Layout>,
+    stride: Option<Size>,
 }
 
 impl From<GeneratorError> for ModelError {
@@ -148,11 +80,16 @@ impl From<GeneratorError> for ModelError {
 impl Dataset {
     /// Files are relative to `folder`, and are not read yet.
     pub fn new(mut settings: Settings, folder: &Path) -> Result<Dataset> {
-        let split: Split = settings::take(&mut settings, &["training_samples", "test_samples", "observation_noise"])?;
+        let keys = ["training_samples", "test_samples", "observation_noise", "metadata"];
+        let split: Split = settings::take(&mut settings, &keys)?;
         settings::require(split.observation_noise >= 0.0, "observation_noise", "at least 0")?;
+        if settings.contains_key("trajectories") {
+            let source = Source::Recorded { recording: settings::parse(settings)?, folder: folder.into() };
+            return Ok(Dataset { split, source });
+        }
         if !settings.contains_key("equation") && !settings.contains_key("task") {
             let is_missing = |error: &ModelError| error.message.starts_with("missing");
-            let help = "a data set has an `equation`, a `task`, or files under `input` and `target`";
+            let help = "a data set has an `equation`, a `task`, or files under `input` and `target` or `trajectories`";
             let files = settings::parse(settings)
                 .map_err(|error| if is_missing(&error) { error.with_help(help) } else { error })?;
             return Ok(Dataset { split, source: Source::Stored { files, folder: folder.into() } });
@@ -181,6 +118,7 @@ impl Dataset {
         match &self.source {
             Source::OnGraph { .. } => Domain::Graph,
             Source::Generated { generator, .. } if generator.gives_trajectories() => Domain::Trajectories,
+            Source::Recorded { .. } => Domain::Trajectories,
             _ => Domain::Grid { channels_first: false },
         }
     }
@@ -192,7 +130,16 @@ impl Dataset {
     pub fn seed(&self) -> u64 {
         match self.source {
             Source::Generated { seed, .. } | Source::OnGraph { seed, .. } => seed,
-            Source::Stored { .. } => 0,
+            Source::Stored { .. } | Source::Recorded { .. } => 0,
+        }
+    }
+
+    /// The name of the equation and its coefficients, unless the spec has its own text.
+    pub fn metadata(&self) -> Result<String> {
+        match (&self.split.metadata, &self.source) {
+            (Some(text), _) => Ok(text.clone()),
+            (None, Source::Generated { generator, .. }) => Ok(generator.metadata()),
+            _ => Err(ModelError::new("this model needs the data set's `metadata`, a few words on its equation")),
         }
     }
 
@@ -216,7 +163,7 @@ impl Dataset {
                 serde_json::json!({"generator": generator, "seed": seed, "samples": samples})
             }
             Source::OnGraph { task, seed } => serde_json::json!({"task": task, "seed": seed, "samples": samples}),
-            Source::Stored { .. } => Column::checksum(&self.clean_pairs(Part::Training)?).into(),
+            Source::Stored { .. } | Source::Recorded { .. } => Column::checksum(&self.clean_pairs(Part::Training)?).into(),
         };
         let noise = self.split.observation_noise;
         Ok(if noise > 0.0 { serde_json::json!({"clean": clean, "noise": noise}) } else { clean })
@@ -239,16 +186,13 @@ impl Dataset {
                 Samples::Pairs { input, target } => {
                     Ok([Column::new(input, "the input")?, Column::new(target, "the target")?])
                 }
-                Samples::Trajectories(frames) => {
-                    let from = |first: usize| {
-                        let mut access = Access::contiguous(0, 0, &frames.shape);
-                        (access.offset, access.axes[1].size) = (first * access.axes[1].stride, frames.shape[1] - 1);
-                        Column::new(gathered(&frames, &access), "a trajectory of more than one frame")
-                    };
-                    Ok([from(0)?, from(1)?])
-                }
+                Samples::Trajectories(frames) => steps(&Column::new(frames, "a trajectory")?),
             },
             Source::OnGraph { task, seed } => task.pairs(*seed, rows),
+            Source::Recorded { recording, folder } => {
+                let all = recording.column(folder, self.rows(Part::Test).end);
+                all.and_then(|all| steps(&all.select(rows))).map_err(|error| error.at("trajectories"))
+            }
             Source::Stored { files, folder } => {
                 let column = |key: &str, text: &str| {
                     files.column(folder, text, self.rows(Part::Test).end).map_err(|error| error.at(key))
@@ -266,24 +210,44 @@ impl Dataset {
     }
 }
 
+/// Each trajectory without its last frame, and without its first.
+fn steps(trajectories: &Column) -> Result<[Column; 2]> {
+    match trajectories.shape[1] {
+        1 => Err(ModelError::new("a trajectory needs more than one frame")),
+        frames => Ok([0, 1].map(|first| trajectories.frames(first..first + frames - 1))),
+    }
+}
+
+/// `axes` counts those of the array but for its frames.
+fn layout_of(given: Option<Layout>, text: &str, shape: &[usize], axes: usize) -> Result<Layout> {
+    given.or(matches!(axes, 2 | 3).then(|| Layout::of(axes - 1, axes, false))).ok_or_else(|| {
+        ModelError::new(format!("`{text}` has shape {shape:?}, so the data set needs a `layout`"))
+            .with_help("write `layout = \"NHWC\"` or `layout = \"NCHW\"`")
+    })
+}
+
+fn enough(column: Column, text: &str, needed: usize) -> Result<Column> {
+    match column.rows() {
+        rows if rows < needed => {
+            Err(ModelError::new(format!("`{text}` has {rows} samples, and the data set needs {needed}")))
+        }
+        _ => Ok(column),
+    }
+}
+
 impl Files {
     fn column(&self, folder: &Path, text: &str, needed: usize) -> Result<Column> {
         let array = read_array(folder, text)?;
-        let layout = match (self.layout, array.shape.len()) {
-            (Some(layout), _) => layout,
-            (None, rank @ (2 | 3)) => Layout::of(rank - 1, rank, false),
-            _ => {
-                let message = format!("`{text}` has shape {:?}, so the data set needs a `layout`", array.shape);
-                return Err(ModelError::new(message).with_help("write `layout = \"NHWC\"` or `layout = \"NCHW\"`"));
-            }
-        };
-        let column = layout.standard(array, self.stride.map_or(1, Size::get), &format!("`{text}`"))?;
-        if column.rows() < needed {
-            return Err(ModelError::new(format!(
-                "`{text}` has {} samples, and the data set needs {needed}",
-                column.rows()
-            )));
-        }
-        Ok(column)
+        let layout = layout_of(self.layout, text, &array.shape, array.shape.len())?;
+        enough(layout.standard(array, self.stride.map_or(1, Size::get), &format!("`{text}`"))?, text, needed)
+    }
+}
+
+impl Recording {
+    fn column(&self, folder: &Path, needed: usize) -> Result<Column> {
+        let (text, stride) = (&self.trajectories, self.stride.map_or(1, Size::get));
+        let array = read_array(folder, text)?;
+        let layout = layout_of(self.layout, text, &array.shape, array.shape.len().saturating_sub(1))?;
+        enough(layout.standard_trajectories(array, stride, &format!("`{text}`"))?, text, needed)
     }
 }

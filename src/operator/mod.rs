@@ -12,12 +12,14 @@ pub mod generators;
 #[cfg(feature = "gpu")]
 mod gpu;
 pub mod graph;
+pub mod layout;
 pub mod model;
 pub mod models;
 pub mod network;
 pub mod normaliser;
 pub mod parameters;
 pub mod plan;
+pub mod scoring;
 pub mod settings;
 pub mod solver;
 pub mod supervised;
@@ -25,6 +27,7 @@ pub mod supervised;
 mod tests;
 pub mod topology;
 pub mod training;
+pub mod unified;
 pub mod workspace;
 
 pub use error::{ModelError, Result};

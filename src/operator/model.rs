@@ -7,15 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::batches::{Column, Evaluation, declare, evaluate};
-use super::dataset::{Layout, read_array};
 use super::device::Device;
 use super::graph::Tensor;
+use super::layout::{Layout, read_array};
 use super::models::layers::grid;
 use super::models::{self, Architecture, Domain, Family, Pass, Signature};
 use super::normaliser::{Normaliser, Statistic};
 use super::parameters::{Arrays, Parameters, Weights};
 use super::settings::{self, Settings, require};
 use super::training::Record;
+use super::unified::Adapter;
 use super::{ModelError, Result};
 use crate::weights::{self, Array, TensorFile};
 
@@ -76,6 +77,8 @@ pub struct TrainedModel {
     pub arrays: Arrays,
     /// If `train` wrote the file.
     pub record: Option<Record>,
+    /// A model of many equations must be told which one it is run on.
+    pub adapter: Option<Adapter>,
 }
 
 /// Files with an input and the output that it must give.
@@ -88,12 +91,13 @@ struct Example {
 impl TrainedModel {
     /// `given` holds the spec's keys: `arch`, its settings, normalisers and an example. Their files are in `folder`.
     pub fn load(path: &Path, mut given: Settings, folder: &Path) -> Result<TrainedModel> {
-        let file = weights::read(path).map_err(|error| ModelError::from(error).at("file"))?.into_state_dict();
+        let mut file = weights::read(path).map_err(|error| ModelError::from(error).at("file"))?.into_state_dict();
         let record = Record::of(&file).map_err(|error| error.at("file"))?;
         let example = settings::take(&mut given, &["example_input", "example_output"])?;
         let description = if record.is_some() { own(&file, given) } else { imported(&file, given, folder) };
         let model = description.and_then(Model::new).map_err(|error| error.at("file"))?;
-        let trained = TrainedModel { model, arrays: file.arrays, record };
+        let adapter = Adapter::take(&mut file).map_err(|error| error.at("file"))?;
+        let trained = TrainedModel { model, arrays: file.arrays, record, adapter };
         trained.check(example, folder).map_err(|error| error.at("example_output"))?;
         Ok(trained)
     }
@@ -113,6 +117,26 @@ impl TrainedModel {
         let forward =
             |parameters: &mut Parameters, chunk: &[Tensor]| self.model.apply(parameters, &chunk[0], Pass::Predict);
         evaluate(&self.weights(device, input)?, std::slice::from_ref(input), &forward)
+    }
+
+    /// The frames that follow `known`, each predicted from those before it.
+    pub fn roll_out(&self, device: &Arc<dyn Device>, known: &Column, frames: usize) -> Result<Array> {
+        let Signature { inputs, outputs, .. } = self.model.description.signature;
+        if self.model.family.domain != Domain::Trajectories || inputs != outputs {
+            return Err(ModelError::new("only a model of trajectories can be rolled out"));
+        }
+        let weights = self.weights(device, known)?;
+        let forward =
+            |parameters: &mut Parameters, chunk: &[Tensor]| self.model.apply(parameters, &chunk[0], Pass::Predict);
+        let (given, mut all) = (known.shape[1], known.clone());
+        for seen in given..given + frames {
+            let latest = all.frames(seen.saturating_sub(self.model.architecture.reach())..seen);
+            let Array { shape, values, .. } = evaluate(&weights, &[latest], &forward)?.output;
+            let next = Column { shape: shape.clone(), values: values.to_f32() }.frames(shape[1] - 1..shape[1]);
+            all.values = (0..all.rows()).flat_map(|row| all.row(row).iter().chain(next.row(row))).copied().collect();
+            all.shape[1] += 1;
+        }
+        Ok(all.frames(given..given + frames).into_array())
     }
 
     /// The output is laid out like the input, in the order of axes that the architecture's own code uses.

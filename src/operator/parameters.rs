@@ -16,6 +16,8 @@ use crate::weights::{Array, Values};
 
 pub type Arrays = IndexMap<String, Array>;
 
+const MISMATCH: &str = "the file and the spec describe different models";
+
 /// How a parameter starts.
 #[derive(Clone)]
 pub enum Start {
@@ -93,7 +95,7 @@ impl Parameter {
         let proper = |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
         if proper(&found) != proper(&self.shape) {
             let message = format!("the weight `{name}` has shape {found:?}, and the model needs {:?}", self.shape);
-            return Err(ModelError::new(message).with_help("the file and the spec describe different models"));
+            return Err(ModelError::new(message).with_help(MISMATCH));
         }
         let values = array.values.to_f64();
         match values.iter().all(|value| value.is_finite()) {
@@ -141,13 +143,20 @@ impl Weights {
 
     /// The arrays must be exactly the parameters: one that is left over would belong to a part that is not run.
     pub fn load(&self, arrays: &Arrays) -> Result<()> {
-        if let Some(name) = self.parameters.0.keys().find(|name| !arrays.contains_key(*name)) {
-            return Err(ModelError::new(format!("the file has no weight `{name}`")).with_help("check `arch`"));
+        let is_complete = self.parameters.0.keys().all(|name| arrays.contains_key(name));
+        match arrays.keys().find(|name| is_complete && !self.parameters.0.contains_key(*name)) {
+            Some(name) => Err(ModelError::new(format!("the file's `{name}` is no part of this architecture"))),
+            None => self.load_some(arrays, |_| true),
         }
-        if let Some(name) = arrays.keys().find(|name| !self.parameters.0.contains_key(*name)) {
-            return Err(ModelError::new(format!("the file's `{name}` is no part of this architecture")));
+    }
+
+    /// Sets the parameters whose names are `chosen`.
+    pub fn load_some(&self, arrays: &Arrays, chosen: impl Fn(&str) -> bool) -> Result<()> {
+        let places = || self.parameters.0.iter().zip(self.parameters.offsets()).filter(|((name, _), _)| chosen(name));
+        if let Some(((name, _), _)) = places().find(|((name, _), _)| !arrays.contains_key(*name)) {
+            return Err(ModelError::new(format!("the file has no weight `{name}`")).with_help(MISMATCH));
         }
-        for ((name, parameter), offset) in self.parameters.0.iter().zip(self.parameters.offsets()) {
+        for ((name, parameter), offset) in places() {
             let values = parameter.values_in(name, &arrays[name])?;
             self.device.write(&self.buffer, offset, &Vec::from_iter(parameter.places().map(|place| values[place])));
         }

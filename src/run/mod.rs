@@ -55,6 +55,7 @@ pub struct Checker {
     timeout: Option<Duration>,
     jobs: Option<NonZeroUsize>,
     device: DeviceChoice,
+    roll_out: Option<std::num::NonZeroU16>,
     progress: Option<Arc<Observer>>,
 }
 

@@ -114,8 +114,8 @@ impl Measure {
             _ => return None,
         };
         match &problem.domain {
-            // A polygon is checked when it is read only if its corners are constant.
-            Domain::Polygon(corners) => corners.iter().flatten().all(Term::is_constant).then_some(value),
+            // Only a polygon that was shown to be simple, for all parameters, has triangles.
+            Domain::Polygon(corners) => (!super::polygon::triangles(corners).is_empty()).then_some(value),
             Domain::Box(_) => problem.if_box(&value),
         }
     }

@@ -95,6 +95,14 @@ impl Generator {
         matches!(self.family(), Family::Evolution(_))
     }
 
+    /// The equation's name and its coefficients.
+    pub fn metadata(&self) -> String {
+        let settings = serde_json::json!(self);
+        let coefficients = ["viscosity", "speed", "diffusivity", "rate"].into_iter();
+        let coefficients = coefficients.filter_map(|key| Some(format!(" {key} {}", settings.get(key)?)));
+        settings["equation"].as_str().unwrap_or_default().replace('-', " ") + &String::from_iter(coefficients)
+    }
+
     /// An empty range checks the settings, and gives the shapes.
     pub fn samples(&self, seed: u64, indices: Range<usize>) -> Result<Samples, GeneratorError> {
         match self.family() {

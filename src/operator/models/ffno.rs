@@ -100,4 +100,8 @@ impl Architecture for Ffno {
         }
         Ok(parameters.linear("head", &v, outputs).reshape(&[&input.shape()[..input.rank() - 1], &[outputs]].concat()))
     }
+
+    fn reach(&self) -> usize {
+        if self.layers.contains('T') { usize::MAX } else { self.history.into() }
+    }
 }

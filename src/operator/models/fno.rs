@@ -17,13 +17,13 @@ pub const FAMILY: Family =
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Fno {
-    width: Size,
-    modes: OneOrMore<Size>,
-    layers: u8,
-    head: Size,
-    padding: u16,
-    activation: Activation,
+pub struct Fno {
+    pub width: Size,
+    pub modes: OneOrMore<Size>,
+    pub layers: u8,
+    pub head: Size,
+    pub padding: u16,
+    pub activation: Activation,
 }
 
 impl Default for Fno {
@@ -46,8 +46,9 @@ fn inspect(file: &TensorFile) -> Result<Inspection> {
     Ok(Inspection { settings: to_settings(&settings), unstated: &["padding", "activation"], signature })
 }
 
-impl Architecture for Fno {
-    fn apply(&self, parameters: &mut Parameters, input: &Tensor, outputs: usize, _: Pass) -> Result<Tensor> {
+impl Fno {
+    /// `[batch, grid.., width]`, which the head reads.
+    pub fn features(&self, parameters: &mut Parameters, input: &Tensor) -> Result<Tensor> {
         let (modes, width) = (modes_per_axis(&self.modes, grid(input).len())?, self.width.get());
         let padding = Padding(vec![[0, self.padding.into()]; modes.len()]);
         let mut v = padding.add(&parameters.linear("fc0", &with_coordinates(input, |size| size - 1), width));
@@ -56,7 +57,14 @@ impl Architecture for Fno {
             v = corner_convolution(parameters, &format!("conv{layer}"), &v, &modes)?
                 + parameters.pointwise(&format!("w{layer}"), &v, width, modes.len());
         }
-        let hidden = self.activation.of(&parameters.linear("fc1", &padding.remove(&v), self.head.get()));
+        Ok(padding.remove(&v))
+    }
+}
+
+impl Architecture for Fno {
+    fn apply(&self, parameters: &mut Parameters, input: &Tensor, outputs: usize, _: Pass) -> Result<Tensor> {
+        let features = self.features(parameters, input)?;
+        let hidden = self.activation.of(&parameters.linear("fc1", &features, self.head.get()));
         Ok(parameters.linear("fc2", &hidden, outputs))
     }
 }

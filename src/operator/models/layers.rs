@@ -101,6 +101,12 @@ pub fn standardised(x: &Tensor, axes: std::ops::Range<usize>) -> Tensor {
     &centred / (centred.square().mean(axes) + 1e-5).sqrt()
 }
 
+/// Over the last axis.
+pub fn softmax(x: &Tensor) -> Tensor {
+    let weights = (x - x.detached_max([x.rank() - 1])).exp();
+    &weights / weights.sum([x.rank() - 1])
+}
+
 /// ‖output − target‖/‖target‖ for each sample.
 pub fn relative_l2(output: &Tensor, target: &Tensor) -> Tensor {
     ((output - target).square().sum_per_sample() / target.square().sum_per_sample()).sqrt()

@@ -2,7 +2,7 @@
 
 mod chimera;
 mod ffno;
-mod fno;
+pub(super) mod fno;
 pub mod gcn;
 pub mod layers;
 pub mod mlp;
@@ -39,6 +39,11 @@ pub trait Architecture: Send + Sync {
 
     fn warm_up_steps(&self) -> usize {
         0
+    }
+
+    /// For trajectories, how many of the latest frames an output frame depends on.
+    fn reach(&self) -> usize {
+        usize::MAX
     }
 }
 
@@ -107,6 +112,7 @@ pub const FAMILIES: &[Family] = &[
     gcn::ON_VERTICES,
     gcn::ON_EDGES,
     chimera::FAMILY,
+    super::unified::FAMILY,
 ];
 
 pub fn family(name: &str) -> Result<&'static Family> {
@@ -118,13 +124,13 @@ pub fn family(name: &str) -> Result<&'static Family> {
     })
 }
 
-fn build<T: Architecture + Serialize + DeserializeOwned + 'static>(settings: Settings) -> Result<Built> {
+pub(super) fn build<T: Architecture + Serialize + DeserializeOwned + 'static>(settings: Settings) -> Result<Built> {
     let architecture: T = settings::parse(settings)?;
     let settings = to_settings(&architecture);
     Ok((Arc::new(architecture), settings))
 }
 
-fn not_importable(_: &TensorFile) -> Result<Inspection> {
+pub(super) fn not_importable(_: &TensorFile) -> Result<Inspection> {
     Err(ModelError::new("this architecture runs only weights that `lemmacheck train` wrote").at("arch"))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::*;
-use crate::operator::dataset::read_array;
+use crate::operator::layout::read_array;
 use crate::operator::model::TrainedModel;
 use crate::operator::models::Pass;
 use crate::operator::models::layers::{Activation, relative_l2};

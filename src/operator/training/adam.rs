@@ -70,7 +70,7 @@ pub struct Adam {
     gradient: Gradient,
     workspace: Workspace,
     update: Box<dyn Executable>,
-    /// The step length, the second moment's correction, and one over the size of the batch.
+    /// The step length, the second moment's correction, one over the size of the batch, and 0 to forget the moments.
     scalars: Tensor,
     loss: Tensor,
 }
@@ -89,8 +89,8 @@ impl Adam {
         let (sums, losses): (Vec<_>, Vec<_>) =
             gradient.sums.iter().map(|(sum, loss)| (bound(&sum.buffer, count), bound(loss, 1))).unzip();
         let total = |parts: &[Tensor]| parts[1..].iter().fold(parts[0].clone(), |total, part| total + part);
-        let (scalars, loss) = (Tensor::variable(&[3]), Tensor::variable(&[1]));
-        let [length, correction, share] = [0, 1, 2].map(|k| scalars.slice(0, k..k + 1));
+        let (scalars, loss) = (Tensor::variable(&[4]), Tensor::variable(&[1]));
+        let [length, correction, share, memory] = [0, 1, 2, 3].map(|k| scalars.slice(0, k..k + 1));
 
         let mut g = total(&sums) * &share;
         if let Some(clip) = regularisation.clip {
@@ -102,8 +102,8 @@ impl Adam {
         let update = workspace.sequence(&[
             &[
                 loss.assign(total(&losses)),
-                first.assign(flushed(&first * BETAS[0] + &g * (1.0 - BETAS[0]))),
-                second.assign(&second * BETAS[1] + g.square() * (1.0 - BETAS[1]) + 1e-36),
+                first.assign(flushed(&first * &memory * BETAS[0] + &g * (1.0 - BETAS[0]))),
+                second.assign(&second * &memory * BETAS[1] + g.square() * (1.0 - BETAS[1]) + 1e-36),
             ],
             &[weights.assign(&weights - length * &first / ((&second * correction).sqrt() + EPSILON))],
             &Vec::from_iter(sums.iter().chain(&losses).map(|sum| sum.assign(Tensor::constant(&[], 0.0)))),
@@ -111,10 +111,11 @@ impl Adam {
         Ok(Adam { gradient, workspace, update, scalars, loss })
     }
 
-    /// Takes the step with this number, from 0, and gives the sum of the rows' losses before it.
+    /// Takes the step with this number, and gives the sum of the rows' losses before it. Step 0 starts afresh.
     pub fn step(&self, table: &[Column], rows: &[usize], number: usize, rate: f64) -> Result<f64> {
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(number as f64 + 1.0));
-        self.workspace.write(&self.scalars, &[rate / first, 1.0 / second, 1.0 / rows.len() as f64]);
+        let scalars = [rate / first, 1.0 / second, 1.0 / rows.len() as f64, f64::from(number > 0)];
+        self.workspace.write(&self.scalars, &scalars);
         self.gradient.add(table, rows)?;
         self.update.run();
         Ok(self.workspace.read(&self.loss)?[0])

@@ -28,6 +28,15 @@ pub enum Phase {
     Main,
 }
 
+/// How long [`Phase::WarmUp`] lasts.
+#[derive(Clone, Copy)]
+pub enum WarmUp {
+    /// The first steps of one descent.
+    Steps(usize),
+    /// A descent of its own, which may leave parameters out. So it has no weight decay, and Adam starts again after it.
+    Epochs(usize),
+}
+
 /// What is to be learnt.
 pub trait Task {
     /// The training samples.
@@ -36,8 +45,13 @@ pub trait Task {
     /// One loss for each sample of a chunk of the table.
     fn losses(&self, parameters: &mut Parameters, chunk: &[Tensor], phase: Phase) -> Result<Tensor>;
 
-    fn warm_up_steps(&self) -> usize {
-        0
+    fn warm_up(&self) -> WarmUp {
+        WarmUp::Steps(0)
+    }
+
+    /// May replace some of the random starting weights.
+    fn start(&self, _: &Weights) -> Result<()> {
+        Ok(())
     }
 
     /// The file for the trained parameters, with all that is needed to run them.
@@ -118,6 +132,7 @@ impl Run<'_> {
         }
         let weights = Weights::zeros(self.device, &parameters)?;
         weights.initialise(self.seed);
+        task.start(&weights)?;
         State::new(weights)
     }
 
@@ -127,13 +142,21 @@ impl Run<'_> {
         let per_epoch = rows.div_ceil(batch);
         let total = per_epoch * self.schedule.epochs.get();
         let (mut saved, mut order) = (Instant::now(), (usize::MAX, Vec::new()));
-        for (phase, end) in [(Phase::WarmUp, task.warm_up_steps().min(total)), (Phase::Main, total)] {
+        let (warm_up, restart) = match task.warm_up() {
+            WarmUp::Steps(steps) => (steps, 0),
+            WarmUp::Epochs(epochs) => (epochs * per_epoch, epochs * per_epoch),
+        };
+        for (phase, first_step, end) in [(Phase::WarmUp, 0, warm_up.min(total)), (Phase::Main, restart, total)] {
             if position.steps >= end {
                 continue;
             }
             let losses = |parameters: &mut Parameters, chunk: &[Tensor]| task.losses(parameters, chunk, phase);
             let gradient = Gradient::compile(&state.weights, table, batch, &losses)?;
-            let adam = Adam::compile(state, gradient, self.schedule.regularisation())?;
+            let mut regularisation = self.schedule.regularisation();
+            if end == restart {
+                regularisation.weight_decay = 0.0;
+            }
+            let adam = Adam::compile(state, gradient, regularisation)?;
             for step in position.steps..end {
                 let (epoch, first) = (step / per_epoch, step % per_epoch * batch);
                 if order.0 != epoch {
@@ -141,7 +164,7 @@ impl Run<'_> {
                     position.losses.resize(epoch + 1, 0.0);
                 }
                 let rows = &order.1[first..rows.min(first + batch)];
-                let loss = adam.step(table, rows, step, self.schedule.rate_at(step, per_epoch))?;
+                let loss = adam.step(table, rows, step - first_step, self.schedule.rate_at(step, per_epoch))?;
                 position.losses[epoch] += loss;
                 position.steps = step + 1;
                 let is_due = saved.elapsed().as_secs_f64() >= self.schedule.checkpoint_seconds;

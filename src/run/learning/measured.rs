@@ -158,8 +158,11 @@ pub fn describe(spec: &Spec, statement: &mut Statement) -> Vec<[u8; 32]> {
     let mut hashes = Vec::new();
     for (name, keys) in statement.objects.iter_mut().filter(|(_, keys)| is_measured(keys)) {
         let object = spec.learned(name).expect("the spec declares it");
-        let data = object.settings.get("data").and_then(|name| spec.learned(name.as_str()?).ok());
-        for (prefix, source) in [("", object)].into_iter().chain(data.map(|data| ("data.", data))) {
+        let names = object.settings.get("data").into_iter();
+        let names = names.flat_map(|names| names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice));
+        let data = names.filter_map(|name| spec.learned(name.as_str()?).ok()).enumerate();
+        let data = data.map(|(index, data)| ("data.".repeat(index + 1), data));
+        for (prefix, source) in [(String::new(), object)].into_iter().chain(data) {
             keys.extend(
                 source.settings.iter().map(|(key, value)| (format!("{prefix}{key}"), Field::Text(value.to_string()))),
             );

@@ -6,6 +6,7 @@ mod operators;
 mod samples;
 
 use std::any::Any;
+use std::num::NonZeroU16;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,8 +20,9 @@ use serde::Serialize;
 use super::{Checker, Failure, Progress, files, judge};
 use crate::objects::graph::Named;
 use crate::operator::ModelError;
-use crate::operator::dataset::{Dataset, read_array};
+use crate::operator::dataset::Dataset;
 use crate::operator::device::{Device, DeviceChoice};
+use crate::operator::layout::read_array;
 use crate::operator::topology::Topology;
 use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
 use crate::spec::{InputError, Learned, Spec};
@@ -64,6 +66,11 @@ impl Checker {
     /// Sets where models are trained and run by [`train`](Self::train) and [`predict`](Self::predict).
     pub fn device(self, device: DeviceChoice) -> Self {
         Checker { device, ..self }
+    }
+
+    /// Makes [`predict`](Self::predict) continue trajectories by so many frames, each from those before it.
+    pub fn roll_out(self, frames: NonZeroU16) -> Self {
+        Checker { roll_out: Some(frames), ..self }
     }
 
     /// Trains the objects that have a `train` table, in spec files and folders. [`only`](Self::only) picks objects.
@@ -118,8 +125,11 @@ impl Checker {
             let (input, device) =
                 (read_array(Path::new(""), input).map_err(unplaced)?, self.device.open().map_err(unplaced)?);
             let Array { shape, values, .. } = match object.kind.as_str() {
+                "network" if self.roll_out.is_some() => {
+                    return Err(InputError::new("only a model of trajectories can be rolled out").into());
+                }
                 "network" => Network::read(object)?.predict(&device, input)?,
-                "operator" => Operator::read(&spec, object)?.predict(&device, input)?,
+                "operator" => Operator::read(&spec, object)?.predict(&device, input, self.roll_out)?,
                 _ => return Err(object.locate(ModelError::new("this is a data set, not a model")).into()),
             };
             let values = values.to_f32();

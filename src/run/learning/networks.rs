@@ -14,7 +14,7 @@ use crate::number::Interval;
 use crate::objects::{Domain, Elliptic};
 use crate::operator::ModelError;
 use crate::operator::batches::Column;
-use crate::operator::dataset::read_array;
+use crate::operator::layout::read_array;
 use crate::operator::device::Device;
 use crate::operator::models::layers::Activation;
 use crate::operator::network::{self, Coefficients, Fit, Loss, NetworkTask};

@@ -1,5 +1,6 @@
 //! The keys of an `operator` object, and what is done with one.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,13 +10,16 @@ use serde_json::json;
 use super::measured::Measurements;
 use super::{Trained, Trainer, dataset, require_trained};
 use crate::operator::ModelError;
+use crate::operator::batches::Column;
 use crate::operator::dataset::{Dataset, Part};
 use crate::operator::device::{self, Device};
 use crate::operator::model::{Arch, IMPORT_KEYS, TrainedModel};
 use crate::operator::models::{Domain, family};
 use crate::operator::settings::{self, OneOrMore, Settings, require};
-use crate::operator::supervised::{Preparation, Supervised, score};
-use crate::operator::training::Schedule;
+use crate::operator::scoring::{Scores, score};
+use crate::operator::supervised::{Preparation, Supervised};
+use crate::operator::training::{Schedule, Task};
+use crate::operator::unified::{self, Equation, UnifiedTask};
 use crate::spec::{InputError, Learned, Spec};
 use crate::weights::Array;
 
@@ -23,7 +27,8 @@ pub(super) struct Operator<'a> {
     object: &'a Learned,
     /// Each seed, with the file of its weights.
     pub files: Vec<(u64, PathBuf)>,
-    data: Option<(&'a Learned, Dataset)>,
+    /// Only a unified model is trained on several.
+    data: Vec<(&'a Learned, Dataset)>,
     /// The keys that describe the model.
     model: Settings,
     training: Option<Training>,
@@ -40,7 +45,7 @@ struct Training {
 #[derive(Deserialize)]
 struct Keys {
     file: String,
-    data: Option<String>,
+    data: Option<OneOrMore<String>>,
 }
 
 #[derive(Deserialize)]
@@ -54,17 +59,17 @@ impl<'a> Operator<'a> {
         let mut model = object.settings.clone();
         model.remove("train");
         let Keys { file, data } = settings::take(&mut model, &["file", "data"]).map_err(located)?;
-        let named = |name: String| {
-            let data = spec.learned(&name).map_err(|error| located(error.at("data")))?;
+        let named = |name: &String| {
+            let data = spec.learned(name).map_err(|error| located(error.at("data")))?;
             require(data.kind == "dataset", "data", "the name of a `dataset`").map_err(located)?;
             dataset(spec, data).map(|read| (data, read))
         };
-        let data = data.map(named).transpose()?;
-        if let Some(graph) = data.as_ref().and_then(|(_, data)| data.topology()) {
+        let data: Vec<_> = data.iter().flat_map(OneOrMore::items).map(named).collect::<Result<_, _>>()?;
+        if let Some(graph) = data.first().and_then(|(_, data)| data.topology()) {
             model.insert("graph".into(), json!(graph));
         }
-        let domain = data.as_ref().map(|(_, data)| data.domain());
-        let (seeds, training) = Operator::training(object, model.clone(), domain).map_err(located)?;
+        let domains = Vec::from_iter(data.iter().map(|(_, data)| data.domain()));
+        let (seeds, training) = Operator::training(object, model.clone(), &domains).map_err(located)?;
         let is_apart = seeds.len() == 1 || file.contains("{seed}");
         require(is_apart, "file", "a name with `{seed}` in it, since there are several seeds").map_err(located)?;
         let path = |seed: u64| (seed, object.folder.join(file.replace("{seed}", &seed.to_string())));
@@ -74,21 +79,17 @@ impl<'a> Operator<'a> {
     fn training(
         object: &Learned,
         mut model: Settings,
-        domain: Option<Domain>,
+        domains: &[Domain],
     ) -> Result<(Vec<u64>, Option<Training>), ModelError> {
         let Arch { arch } = settings::take(&mut model, &["arch"])?;
         let imported = IMPORT_KEYS.into_iter().filter(|key| model.remove(*key).is_some()).last();
-        if let Some((arch, domain)) = arch.as_ref().zip(domain) {
-            let needed = family(arch)?.domain.name();
-            require(
-                domain.name() == needed,
-                "data",
-                &format!("{needed} for this architecture, and is {}", domain.name()),
-            )?;
+        for (arch, domain) in arch.iter().cycle().zip(domains) {
+            let (needed, found) = (family(arch)?.domain.name(), domain.name());
+            require(found == needed, "data", &format!("{needed} for this architecture, and is {found}"))?;
         }
         let built = arch.as_ref().map(|arch| (family(arch)?.build)(model)).transpose()?;
         let Some(mut train) = object.training() else { return Ok((vec![0], None)) };
-        let (Some(arch), Some((_, settings)), true) = (arch, built, domain.is_some()) else {
+        let (Some(arch), Some((_, settings)), true) = (arch, built, !domains.is_empty()) else {
             return Err(ModelError::new("an operator that is trained needs `arch` and `data`"));
         };
         imported.map_or(Ok(()), |key| require(false, key, "left out, since it is for weights from elsewhere"))?;
@@ -97,26 +98,59 @@ impl<'a> Operator<'a> {
         let is_distinct = std::collections::BTreeSet::from_iter(&seeds).len() == seeds.len();
         require(!seeds.is_empty() && is_distinct, "seed", "one seed, or a list of different ones")?;
         let preparation = Preparation::take(&mut train)?;
-        Ok((seeds, Some(Training { arch, settings, preparation, schedule: Schedule::read(train)? })))
+        let schedule = Schedule::read(train)?;
+        require(domains.len() == 1 || arch == unified::FAMILY.name, "data", "one data set, unless `arch` is \"ups\"")?;
+        let alignment = settings.get("align_epochs").and_then(serde_json::Value::as_u64).unwrap_or(0);
+        let after_alignment = format!("more than the {alignment} `align_epochs`, which are counted among them");
+        require(schedule.epochs.get() as u64 > alignment, "epochs", &after_alignment)?;
+        Ok((seeds, Some(Training { arch, settings, preparation, schedule })))
     }
 
     pub fn train(&self, trainer: &Trainer) -> Vec<Result<Trained, InputError>> {
-        let (Some(training), Some((source, data))) = (&self.training, &self.data) else { return Vec::new() };
-        let Training { arch, settings, preparation, schedule } = training;
-        let pairs = std::cell::LazyCell::new(|| data.pairs(Part::Training));
+        let Some(training @ Training { arch, settings, preparation, .. }) = &self.training else { return Vec::new() };
+        if arch != unified::FAMILY.name {
+            let description = self.each(Dataset::description).map(|mut one| one.remove(0));
+            return self.runs(trainer, training, description, |mut pairs, seed| {
+                Supervised::new(arch, settings.clone(), preparation, pairs.remove(0), seed)
+            });
+        }
+        let texts = match self.each(Dataset::metadata) {
+            Ok(texts) => texts,
+            Err(error) => return vec![Err(error)],
+        };
+        let description = self.each(Dataset::description).map(|samples| json!({"samples": samples, "metadata": texts}));
+        self.runs(trainer, training, description, |pairs, seed| {
+            let equations = texts.iter().cloned().zip(pairs).map(|(metadata, pairs)| Equation { metadata, pairs });
+            UnifiedTask::new(settings.clone(), preparation, equations.collect(), seed, &self.object.folder)
+        })
+    }
+
+    /// One run for each seed. `task` gets the training samples of each data set, which `data` describes.
+    fn runs<T: Task>(
+        &self,
+        trainer: &Trainer,
+        Training { arch, settings, preparation, schedule }: &Training,
+        data: Result<serde_json::Value, InputError>,
+        task: impl Fn(Vec<[Column; 2]>, u64) -> Result<T, ModelError>,
+    ) -> Vec<Result<Trained, InputError>> {
+        let pairs = std::cell::LazyCell::new(|| self.each(|data| data.pairs(Part::Training)));
         let run = |(seed, file): &(u64, PathBuf)| {
-            let data = data.description().map_err(|error| source.locate(error))?;
+            let data = data.clone()?;
             let description = json!({"arch": arch, "settings": settings, "preparation": preparation, "data": data});
             let mut fault_in_data = None;
             let task = || {
-                let pairs = pairs.clone().inspect_err(|error| fault_in_data = Some(source.locate(error.clone())))?;
-                Supervised::new(arch, settings.clone(), preparation, pairs, *seed)
+                let pairs = pairs.clone().inspect_err(|error| fault_in_data = Some(error.clone()));
+                task(pairs.map_err(|error| ModelError::new(error.message))?, *seed)
             };
-            trainer
-                .run(self.object, (*seed, file), schedule, description, task)
-                .map_err(|error| fault_in_data.unwrap_or(error))
+            let outcome = trainer.run(self.object, (*seed, file), schedule, description, task);
+            outcome.map_err(|error| fault_in_data.unwrap_or(error))
         };
         self.files.iter().map(run).collect()
+    }
+
+    /// Something of each data set. An error points at that set.
+    fn each<T>(&self, of: impl Fn(&Dataset) -> Result<T, ModelError>) -> Result<Vec<T>, InputError> {
+        self.data.iter().map(|(source, data)| of(data).map_err(|error| source.locate(error))).collect()
     }
 
     fn load(&self, file: &std::path::Path) -> Result<TrainedModel, ModelError> {
@@ -124,33 +158,56 @@ impl<'a> Operator<'a> {
         TrainedModel::load(file, self.model.clone(), &self.object.folder)
     }
 
-    /// With the first seed's weights.
-    pub fn predict(&self, device: &Arc<dyn Device>, input: Array) -> Result<Array, InputError> {
-        let model = self.load(&self.files[0].1).map_err(|error| self.object.locate(error))?;
-        model.predict(device, input).map_err(super::unplaced)
+    /// Tells a unified model that it runs on the equation of the data set at `index`.
+    fn adapt(&self, trained: &mut TrainedModel, index: usize, trajectories: &Column) -> Result<(), InputError> {
+        let (Some(adapter), (source, data)) = (&trained.adapter, &self.data[index]) else { return Ok(()) };
+        let metadata = data.metadata().map_err(|error| source.locate(error))?;
+        adapter.adapt(&mut trained.model, &metadata, trajectories).map_err(|error| self.object.locate(error))
     }
 
-    /// On the CPU, so that the figures do not depend on a machine's GPU.
+    /// With the first seed's weights.
+    pub fn predict(
+        &self,
+        device: &Arc<dyn Device>,
+        input: Array,
+        roll_out: Option<NonZeroU16>,
+    ) -> Result<Array, InputError> {
+        let mut model = self.load(&self.files[0].1).map_err(|error| self.object.locate(error))?;
+        let trajectories = || Column::new(input.clone(), "the input").map_err(super::unplaced);
+        if model.adapter.is_some() && self.data.len() == 1 {
+            self.adapt(&mut model, 0, &trajectories()?)?;
+        }
+        match roll_out {
+            Some(frames) => model.roll_out(device, &trajectories()?, frames.get().into()),
+            None => model.predict(device, input),
+        }
+        .map_err(super::unplaced)
+    }
+
+    /// On the CPU, so that the figures do not depend on a machine's GPU. Each data set has the same weight.
     pub fn measure(&self) -> Result<Measurements, InputError> {
-        let located = |error| self.object.locate(error);
-        let test =
-            self.data.as_ref().map(|(source, data)| data.pairs(Part::Test).map_err(|error| source.locate(error)));
-        let test = test.transpose()?;
+        let (located, tests) = (|error| self.object.locate(error), self.each(|data| data.pairs(Part::Test))?);
         let mut found = Measurements {
-            samples: test.as_ref().map_or(0, |[input, _]| input.rows()),
+            samples: tests.iter().map(|[input, _]| input.rows()).sum(),
             seeds: self.files.iter().map(|(seed, _)| *seed).collect(),
             ..Measurements::default()
         };
         for (_, file) in &self.files {
-            let model = self.load(file).map_err(located)?;
+            let mut model = self.load(file).map_err(located)?;
             found.add("params", vec![model.arrays.values().map(|array| array.values.len() as f64).sum()]);
             model.record.iter().for_each(|record| found.add("train_loss", vec![record.final_loss()]));
-            if let Some(test) = &test {
-                let scores = score(&model, &device::cpu(), test).map_err(located)?;
-                found.add("test_error", vec![scores.error]);
-                found.add("step_error", Vec::from_iter(scores.step_error));
-                found.add("residual", scores.residuals);
+            let mut scores = Vec::new();
+            for (index, test) in tests.iter().enumerate() {
+                self.adapt(&mut model, index, &test[0])?;
+                scores.push(score(&model, &device::cpu(), test).map_err(located)?);
             }
+            let mean = |of: fn(&Scores) -> Option<f64>| {
+                let sum = scores.iter().map(of).reduce(|sum, next| Some(sum? + next?)).flatten();
+                Vec::from_iter(sum.map(|sum| sum / scores.len() as f64))
+            };
+            found.add("test_error", mean(|scores| Some(scores.error)));
+            found.add("step_error", mean(|scores| scores.step_error));
+            scores.into_iter().for_each(|scores| found.add("residual", scores.residuals));
         }
         Ok(found)
     }

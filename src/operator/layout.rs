@@ -1,0 +1,103 @@
+//! Users' arrays: how a spec names one, and the order of its axes.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::batches::Column;
+use super::plan::Access;
+use super::{ModelError, Result};
+use crate::weights::{self, Array};
+
+/// The order of an array's axes: samples N, channels C, and a grid X or H by W.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Layout {
+    Nx,
+    Nxc,
+    Ncx,
+    Nhw,
+    Nhwc,
+    Nchw,
+}
+
+impl Layout {
+    /// With no axis of channels if the array has no axis to spare.
+    pub fn of(dimension: usize, rank: usize, channels_first: bool) -> Layout {
+        let layouts =
+            if dimension == 1 { [Self::Nx, Self::Nxc, Self::Ncx] } else { [Self::Nhw, Self::Nhwc, Self::Nchw] };
+        layouts[if rank <= dimension + 1 { 0 } else { 1 + usize::from(channels_first) }]
+    }
+
+    /// For each axis of `[N, grid.., C]`, the array's own. A missing axis of channels counts as the last.
+    fn order(self) -> (&'static [usize], bool) {
+        match self {
+            Layout::Nx => (&[0, 1, 2], false),
+            Layout::Nxc => (&[0, 1, 2], true),
+            Layout::Ncx => (&[0, 2, 1], true),
+            Layout::Nhw => (&[0, 1, 2, 3], false),
+            Layout::Nhwc => (&[0, 1, 2, 3], true),
+            Layout::Nchw => (&[0, 2, 3, 1], true),
+        }
+    }
+
+    /// To `[N, grid.., C]`, at every `stride`-th point. `name` says in an error what the array is.
+    pub fn standard(self, array: Array, stride: usize, name: &str) -> Result<Column> {
+        let (order, has_channels) = self.order();
+        let shape = [&array.shape[..], if has_channels { &[] } else { &[1] }].concat();
+        if shape.len() != order.len() || array.complex {
+            let layout = format!("{self:?}").to_uppercase();
+            return Err(ModelError::new(format!(
+                "{name} has shape {:?}, and must be real, laid out as {layout}",
+                array.shape
+            )));
+        }
+        let mut access = Access::contiguous(0, 0, &shape).permuted(order);
+        for axis in &mut access.axes[1..order.len() - 1] {
+            (axis.size, axis.stride) = (axis.size.div_ceil(stride), axis.stride * stride);
+        }
+        Column::new(gathered(&array, &access), name)
+    }
+
+    /// To `[N, frames, grid.., C]`, for an array that has an axis of frames after its first.
+    pub fn standard_trajectories(self, array: Array, stride: usize, name: &str) -> Result<Column> {
+        let (order, has_channels) = self.order();
+        if array.shape.len() != order.len() + usize::from(has_channels) || array.shape.contains(&0) {
+            let layout = format!("{self:?}").to_uppercase();
+            let shape = &array.shape;
+            return Err(ModelError::new(format!("{name} has shape {shape:?}, and must be {layout} with frames after N")));
+        }
+        let Column { shape, values } = Column::new(array, name)?;
+        let frames = Column { shape: [&[shape[0] * shape[1]], &shape[2..]].concat(), values };
+        let frames = self.standard(frames.into_array(), stride, name)?;
+        Ok(Column { shape: [&shape[..2], &frames.shape[1..]].concat(), values: frames.values })
+    }
+
+    /// Back from `[N, grid.., C]`. Several channels get an axis even if the layout has none.
+    pub fn restore(self, array: &Array, channels_first: bool) -> Array {
+        let (rank, has_channels) = (array.shape.len(), self.order().1);
+        let mut order = Vec::from_iter(0..rank);
+        order[1..].rotate_right(usize::from(channels_first));
+        let access = Access::contiguous(0, 0, &array.shape).permuted(&order);
+        gathered(array, &access.only(|axis| has_channels || order[axis] < rank - 1 || array.shape[rank - 1] > 1))
+    }
+}
+
+fn gathered(array: &Array, access: &Access) -> Array {
+    let values = array.values.gather((0..access.count()).map(|index| access.position(index)));
+    Array::real(access.axes.iter().map(|axis| axis.size).collect(), values)
+}
+
+/// `file.npy`, or `file.mat:name` for one of several arrays.
+pub fn read_array(folder: &Path, text: &str) -> Result<Array> {
+    let (file, name) = match text.rsplit_once(':') {
+        Some((file, name)) if Path::new(file).extension().is_some() && !name.contains(['/', '\\']) => {
+            (file, Some(name))
+        }
+        _ => (text, None),
+    };
+    weights::read(&folder.join(file))?.take(name).map_err(|cause| {
+        ModelError::new(format!("cannot read `{file}`: {cause}")).with_help(format!("write `{file}:NAME`"))
+    })
+}
+
