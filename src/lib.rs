@@ -17,13 +17,14 @@
 //! ```
 //!
 //! The documented items are the interface. The layers under it, each built on those before, are `number`, `formula`,
-//! `analysis`, `kernel`, `prover`, `weights`, `operator`, `objects`, `spec`, `run`, `report` and `cli`. Those that
-//! the binary and the benchmarks reach into are hidden, and may change in any version.
+//! `analysis`, `kernel`, `prover`, `disk`, `weights`, `operator`, `objects`, `spec`, `run`, `report` and `cli`. Those
+//! that the binary and the benchmarks reach into are hidden, and may change in any version.
 
 #[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
 pub mod cli;
+mod disk;
 #[doc(hidden)]
 pub mod formula;
 mod kernel;

@@ -19,6 +19,15 @@ pub(super) struct Starter {
     /// Write only this, in place of the starter project; may be repeated
     #[arg(long, value_enum, value_name = "PART")]
     add: Vec<Part>,
+    /// Make the workflows install lemmacheck from this repository, and not from the registry
+    #[arg(long, value_name = "URL", value_parser = plain_url)]
+    git: Option<String>,
+}
+
+/// It goes unquoted into a shell command inside YAML.
+fn plain_url(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.contains("://") && text.chars().all(|c| c.is_ascii_alphanumeric() || "/:.-_~@%+".contains(c));
+    is_plain.then(|| text.into()).ok_or("expected a URL such as https://HOST/OWNER/lemmacheck")
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -76,7 +85,10 @@ impl Starter {
             files.push(("lemmacheck.schema.json".into(), schema()));
         }
         let folder = self.folder.strip_prefix(".").unwrap_or(&self.folder);
-        files.iter_mut().for_each(|(path, _)| *path = folder.join(&*path));
+        let source = self.git.as_ref().map_or(String::new(), |url| format!(" --git {url}"));
+        for (path, text) in &mut files {
+            (*path, *text) = (folder.join(&*path), text.replace("@SOURCE@", &source));
+        }
         let is_taken = |(path, text): &&(PathBuf, String)| {
             path.symlink_metadata().is_ok() && std::fs::read_to_string(path).ok().as_ref() != Some(text)
         };

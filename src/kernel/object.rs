@@ -300,9 +300,8 @@ impl Finding {
             return None;
         }
         // Evidence about an integer parameter says nothing between the integers.
-        let is_of_its_type = |((parameter, value), term): ((&Term, &Value), &Term)| {
-            !parameter.is_integer() || is_integer(term, value)
-        };
+        let is_of_its_type =
+            |((parameter, value), term): ((&Term, &Value), &Term)| !parameter.is_integer() || is_integer(term, value);
         if !self.instance.parameters.iter().zip(parameters).zip(&term.args()[own.len()..]).all(is_of_its_type) {
             return None;
         }

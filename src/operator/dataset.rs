@@ -163,7 +163,9 @@ impl Dataset {
                 serde_json::json!({"generator": generator, "seed": seed, "samples": samples})
             }
             Source::OnGraph { task, seed } => serde_json::json!({"task": task, "seed": seed, "samples": samples}),
-            Source::Stored { .. } | Source::Recorded { .. } => Column::checksum(&self.clean_pairs(Part::Training)?).into(),
+            Source::Stored { .. } | Source::Recorded { .. } => {
+                Column::checksum(&self.clean_pairs(Part::Training)?).into()
+            }
         };
         let noise = self.split.observation_noise;
         Ok(if noise > 0.0 { serde_json::json!({"clean": clean, "noise": noise}) } else { clean })

@@ -65,7 +65,9 @@ impl Layout {
         if array.shape.len() != order.len() + usize::from(has_channels) || array.shape.contains(&0) {
             let layout = format!("{self:?}").to_uppercase();
             let shape = &array.shape;
-            return Err(ModelError::new(format!("{name} has shape {shape:?}, and must be {layout} with frames after N")));
+            return Err(ModelError::new(format!(
+                "{name} has shape {shape:?}, and must be {layout} with frames after N"
+            )));
         }
         let Column { shape, values } = Column::new(array, name)?;
         let frames = Column { shape: [&[shape[0] * shape[1]], &shape[2..]].concat(), values };
@@ -89,15 +91,18 @@ fn gathered(array: &Array, access: &Access) -> Array {
 }
 
 /// `file.npy`, or `file.mat:name` for one of several arrays.
-pub fn read_array(folder: &Path, text: &str) -> Result<Array> {
-    let (file, name) = match text.rsplit_once(':') {
+pub fn file_and_name(text: &str) -> (&str, Option<&str>) {
+    match text.rsplit_once(':') {
         Some((file, name)) if Path::new(file).extension().is_some() && !name.contains(['/', '\\']) => {
             (file, Some(name))
         }
         _ => (text, None),
-    };
+    }
+}
+
+pub fn read_array(folder: &Path, text: &str) -> Result<Array> {
+    let (file, name) = file_and_name(text);
     weights::read(&folder.join(file))?.take(name).map_err(|cause| {
         ModelError::new(format!("cannot read `{file}`: {cause}")).with_help(format!("write `{file}:NAME`"))
     })
 }
-

@@ -103,4 +103,3 @@ impl Task for Supervised {
         self.model.export(arrays)
     }
 }
-

@@ -68,6 +68,12 @@ pub fn decide(problem: &Problem, options: &Options, source: &dyn EvidenceSource)
     Ok(Outcome::Undecided(trial.explain(obstacle, &meter)))
 }
 
+/// A goal about a conjunction works out where each part is defined, and each may contain all the others.
+fn is_affordable(conjunction: &Term, meter: &Meter) -> bool {
+    const STEPS_PER_PAIR: u64 = 50;
+    STEPS_PER_PAIR * (conjunction.operands(&Op::And).len() as u64).pow(2) <= meter.remaining() && !meter.timed_out()
+}
+
 impl<'p> Trial<'p> {
     fn new(problem: &'p Problem, options: &'p Options) -> Result<Self, BadInput> {
         let mut search = Search::new(problem);
@@ -219,14 +225,12 @@ impl<'p> Trial<'p> {
             .iter()
             .flat_map(|variable| variable.domain.membership(&variable.term))
             .filter(Term::is_total);
-        let targets = [
-            (Goal::new(claim.hypotheses.clone(), &claim.conclusion), Thesis::Counterexample as fn(Point) -> Thesis),
-            (Goal::new(ranges.collect(), &defined), Thesis::UndefinedAt),
-        ];
-        for (index, (goal, thesis)) in targets.into_iter().enumerate() {
-            if index == 1 && (descents == 0 || *defined.op() == Op::Truth(true)) {
-                break;
-            }
+        for index in 0..2 {
+            let (goal, thesis): (_, fn(Point) -> Thesis) = match index {
+                0 => (Goal::new(claim.hypotheses.clone(), &claim.conclusion), Thesis::Counterexample),
+                _ if descents == 0 || *defined.op() == Op::Truth(true) || !is_affordable(&defined, meter) => break,
+                _ => (Goal::new(ranges.clone().collect(), &defined), Thesis::UndefinedAt),
+            };
             let goal = goal.with_findings(&self.dossier.findings);
             let (mut hunt, suspects) = self.hunt(&goal, effort, meter)?;
             let found = meter.within(meter.remaining() / 2, |meter| {

@@ -17,6 +17,7 @@ mod schema;
 mod store;
 mod subjects;
 mod sweep;
+mod threads;
 mod verify;
 mod writeup;
 
@@ -39,9 +40,6 @@ pub(crate) use {encoding::as_map, subjects::Subject};
 
 use crate::operator::device::DeviceChoice;
 use crate::spec::{Claim, InputError, Spec};
-
-/// Formulas are deep trees, and the code that walks them is recursive. Only the pages in use cost memory.
-const STACK_SIZE: usize = 512 << 20;
 
 /// The way in for Rust code: some settings, and one method for each command.
 ///
@@ -176,11 +174,7 @@ impl Checker {
     }
 
     fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
-        let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE);
-        let pool = builder.num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build().map_err(|error| {
-            InputError::new(format!("cannot start the threads: {error}")).with_help("try fewer with `--jobs`")
-        })?;
-        pool.install(|| schedule::catching("the run", work))
+        threads::pool(self.jobs)?.install(|| schedule::catching("the run", work))
     }
 
     fn deadline(&self) -> Option<Instant> {

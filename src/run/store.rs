@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::disk::{self, Limit};
 use crate::spec::InputError;
 
 /// The file that belongs to one check in one cell.
@@ -43,9 +44,12 @@ impl Slot {
         Slot { path: self.path.with_file_name(name), source: self.source.clone() }
     }
 
-    /// Replaces the file in one step, so that no reader and no crash meets half of it.
+    /// Replaces the file in one step, unless it would be too large to read back. It does not wait for the disk, since
+    /// a sweep writes thousands, and the next run replaces one that a power cut has damaged.
     pub fn write(&self, text: &str) -> Result<(), InputError> {
-        write_atomically(&self.path, text)
+        let replace = |()| disk::replace(&self.path, |mut file| file.write_all(text.as_bytes()));
+        let written = Limit::DATA.admit(text.len() as u64).and_then(replace);
+        written.map_err(|error| InputError::io("write", &self.path, &error))
     }
 
     pub fn remove(&self) -> Result<(), InputError> {
@@ -56,16 +60,10 @@ impl Slot {
     }
 }
 
+/// Replaces the file in one step, and only once the text is on the disk.
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<(), InputError> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let write = || {
-        std::fs::create_dir_all(folder)?;
-        // The file is opened here so that it gets ordinary permissions, not those of a private one.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| InputError::io("write", path, &error))
+    let written = disk::replace(path, |mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()));
+    written.map_err(|error| InputError::io("write", path, &error))
 }
 
 fn source_name(spec: &Path) -> String {

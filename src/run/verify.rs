@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::judge::replay_meter;
 use super::schedule::in_parallel;
 use super::{CheckResult, Checker, Failure, Report, attachments};
+use crate::disk::{self, Limit};
 use crate::kernel::{Certificate, Problem, Source};
 use crate::objects::KINDS;
 use crate::spec::InputError;
@@ -25,12 +26,11 @@ pub(super) fn invalid(path: &Path, reason: &dyn ToString) -> Failure {
 }
 
 pub(super) fn read(path: &Path) -> Result<Certificate, Failure> {
-    let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
+    let text = disk::read_text(path, Limit::DATA).map_err(|error| match error.kind() {
         ErrorKind::InvalidData => invalid(path, &error),
         _ => InputError::io("read", path, &error).into(),
     })?;
-    let mut certificate =
-        Certificate::from_json(text.trim_start_matches('\u{feff}')).map_err(|rejection| invalid(path, &rejection))?;
+    let mut certificate = Certificate::from_json(&text).map_err(|rejection| invalid(path, &rejection))?;
     attachments::attach(&mut certificate.statement, path).map_err(|cause| invalid(path, &cause))?;
     Ok(certificate)
 }

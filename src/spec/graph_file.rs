@@ -4,12 +4,29 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use crate::disk::{self, Limit};
 use crate::kernel::{Field, ObjectText};
 use crate::objects::graph::MAX_VERTICES;
 
+const SEPARATORS: [char; 5] = [',', ';', ' ', '\t', '"'];
+/// What a spreadsheet puts in a cell whose formula fails. It is no comment.
+const CELL_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
+
+fn without_comment(line: &str) -> &str {
+    let line = line.trim_start_matches(SEPARATORS);
+    let has_failed = CELL_ERRORS.iter().any(|error| line.starts_with(error));
+    if has_failed { line } else { line.split(['#', '%']).next().unwrap_or(line).trim() }
+}
+
+/// `7`, or a whole float as NumPy and pandas write it. `7.000` is refused, since it may be seven thousand.
+fn vertex(word: &str) -> Option<usize> {
+    let number = word.parse::<f64>().ok().filter(|_| !word.ends_with(".000"))?;
+    (number.fract() == 0.0 && (0.0..MAX_VERTICES as f64).contains(&number)).then_some(number as usize)
+}
+
 /// An edge that is repeated, in either direction, counts once. Further columns are ignored.
 pub(super) fn read(path: &Path) -> Result<ObjectText, String> {
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let bytes = disk::read(path, Limit::DATA).map_err(|error| error.to_string())?;
     if bytes.starts_with(&[0x1f, 0x8b]) {
         return Err("it is compressed; run `gunzip` on it".into());
     } else if bytes.contains(&0) {
@@ -19,12 +36,12 @@ pub(super) fn read(path: &Path) -> Result<ObjectText, String> {
     }
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).zip(1..);
-    let lines = lines.map(|(line, number)| (line.split(['#', '%']).next().unwrap_or(line).trim(), number));
+    let lines = lines.map(|(line, number)| (without_comment(line), number));
     let mut edges = IndexSet::new();
     for (index, (line, number)) in lines.filter(|(line, _)| !line.is_empty()).enumerate() {
-        let words = line.split([',', ';', ' ', '\t', '"']).filter(|word| !word.is_empty());
+        let words = line.split(SEPARATORS).filter(|word| !word.is_empty());
         let is_heading = index == 0 && words.clone().take(2).all(|word| word.starts_with(char::is_alphabetic));
-        let mut ends = words.map(|word| word.parse::<usize>().ok().filter(|vertex| *vertex < MAX_VERTICES));
+        let mut ends = words.map(vertex);
         match ends.next().flatten().zip(ends.next().flatten()) {
             Some((a, b)) => edges.extend([[a.min(b), a.max(b)]]),
             None if is_heading => {}

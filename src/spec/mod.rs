@@ -37,6 +37,7 @@ pub(crate) use sweep::{Cell, Grid};
 
 use self::array_files::ArrayFiles;
 use self::data_file::DataFile;
+use crate::disk::{self, Limit};
 use crate::formula::syntax::Definition;
 use crate::kernel::{LogBase, ObjectText, Place};
 use crate::number::Rational;
@@ -101,7 +102,7 @@ impl Spec {
     /// Reads a spec from a file.
     pub fn load(path: impl AsRef<Path>) -> Result<Spec, InputError> {
         let path = path.as_ref();
-        let text = std::fs::read_to_string(path).map_err(|error| InputError::io("read", path, &error))?;
+        let text = disk::read_text(path, Limit::TOML).map_err(|error| InputError::io("read", path, &error))?;
         Spec::parse(path, &text)
     }
 

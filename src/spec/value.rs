@@ -83,7 +83,8 @@ impl<'a> Entry<'a> {
     /// A string, or a bare number or boolean as it is written: a number never passes through a float.
     pub fn text(&self) -> Result<Text, InputError> {
         let (value, spelling) = match &self.value {
-            DeValue::String(text) => (text.to_string(), Spelling::Quoted),
+            // A statement is the same in a checkout with either kind of line end.
+            DeValue::String(text) => (text.replace("\r\n", "\n"), Spelling::Quoted),
             DeValue::Float(number) => (number.as_str().into(), Spelling::Derived),
             DeValue::Boolean(truth) => (truth.to_string(), Spelling::Derived),
             DeValue::Integer(number) => {

@@ -20,6 +20,7 @@ use indexmap::IndexMap;
 pub use array::{Array, Values};
 use layout::Allowance;
 pub use mlp::Mlp;
+pub(crate) use numpy::check_header_is_plain as check_npy_header;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TensorFile {
@@ -133,17 +134,12 @@ fn contents(path: &Path) -> Outcome<Vec<u8>> {
 }
 
 fn writing(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
-    let write = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+    let written = crate::disk::replace(path, |file| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
         fill(&mut out)?;
-        out.into_inner()?.sync_all()?;
-        draft.persist(path)?;
-        io::Result::Ok(())
-    };
-    write().map_err(|error| FileError { action: "write", path: path.into(), cause: error.to_string() })
+        out.into_inner()?.sync_all()
+    });
+    written.map_err(|error| FileError { action: "write", path: path.into(), cause: error.to_string() })
 }
 
 impl FromIterator<(String, Array)> for TensorFile {

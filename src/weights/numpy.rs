@@ -17,7 +17,7 @@ pub(super) fn read(mut bytes: &[u8], allowance: &mut Allowance) -> Outcome<Array
 }
 
 /// The header is a Python literal, whose parser recurses on brackets.
-fn check_header_is_plain(mut bytes: &[u8]) -> Outcome<()> {
+pub fn check_header_is_plain(mut bytes: &[u8]) -> Outcome<()> {
     let length = match take_array(&mut bytes)? {
         [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _] => u16::from_le_bytes(take_array(&mut bytes)?).into(),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => u32::from_le_bytes(take_array(&mut bytes)?),

@@ -152,3 +152,17 @@ fn editors_and_shells_get_the_keys_and_options() {
         project.run(&format!("completions {shell}")).exits(0).prints("baseline");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_starter_workflows_install_from_a_repository_and_pass() {
+    let project = Project::new("");
+    project.run("init --git https://example.org/a;b").exits(2).complains("expected a URL");
+    for part in ["", " --add matrix"] {
+        project.run(&format!("init --git https://example.org/lemmacheck{part}")).exits(0);
+    }
+    let [workflow, matrix] = ["lemmacheck", "sweep"].map(|name| project.read(&format!(".github/workflows/{name}.yml")));
+    let install = "cargo install lemmacheck --git https://example.org/lemmacheck --version";
+    assert!(workflow.contains(install) && matrix.contains(install));
+    project.shell(workflow.rsplit("run: ").next().unwrap()).exits(0).prints("All as expected");
+}

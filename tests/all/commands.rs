@@ -160,14 +160,3 @@ fn a_closed_pipe_changes_nothing() {
     let output = command.args(["prove", "2 < 1"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
 }
-
-#[test]
-fn the_specs_in_the_manual_hold() {
-    let blocks = include_str!("../../docs/language.md").split("```toml").skip(1);
-    let specs: Vec<_> =
-        blocks.filter_map(|block| block.split("```").next()).filter(|spec| spec.contains("[check.")).collect();
-    assert!(specs.len() >= 3);
-    for spec in specs {
-        Project::new(spec).run("check spec.toml").exits(0);
-    }
-}

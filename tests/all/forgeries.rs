@@ -6,8 +6,12 @@ use crate::project::Project;
 
 #[track_caller]
 fn assert_rejected(statement: Value, shows: Value, proof: Value, reason: &str) {
-    let project = Project::new("");
-    let (source, argument) = (json!({"file": "", "check": "forged"}), json!({"shows": shows, "proof": proof}));
+    assert_argument_rejected(statement, json!({"shows": shows, "proof": proof}), reason);
+}
+
+#[track_caller]
+fn assert_argument_rejected(statement: Value, argument: Value, reason: &str) {
+    let (project, source) = (Project::new(""), json!({"file": "", "check": "forged"}));
     let certificate = json!({
         "format": 1, "source": source, "statement": statement, "verdict": "proved", "theorems": [], "argument": argument
     });
@@ -131,4 +135,34 @@ fn equal_coefficients_without_a_value_have_no_distance() {
 fn a_derivative_does_not_capture_an_argument() {
     let arguments = ["prove", "g(x) == 2*x", "--for", "x in R", "--let", "g(y) = diff(x*y, x)"];
     Project::new("").run_with(&arguments).exits(2).complains("reads two ways");
+}
+
+#[test]
+fn evidence_about_an_integer_parameter_says_nothing_between_the_integers() {
+    // With no integer in their ranges, these exhibits owe nothing, and together they contradict each other.
+    let exhibit = |range: [f64; 2], claim: [f64; 2]| {
+        let accuracy = json!({"max_degree": 128, "roughness": 1.0, "tolerance": 1e-8});
+        let evidence = json!({"accuracy": accuracy, "claims": {"c_max": {"0": claim}}});
+        json!({"object": "A", "parameters": [range], "evidence": evidence})
+    };
+    let object = json!({"kind": "elliptic", "dim": "1", "params": ["n"], "c": "x1*sum(1, k in 1..10*n)"});
+    let statement = json!({"objects": {"A": object}, "vars": ["n in 0..1"], "claim": "A.c_max >= 100"});
+    let evaluate = json!({"evaluate": {"bits": 64}});
+    let proof = json!([
+        {"have": "7/8 pi 6 / sin * quantity:1:A:c_max 9/2 >"}, evaluate,
+        {"have": "7/16 quantity:1:A:c_max 9/2 <"}, evaluate,
+        "evident"
+    ]);
+    let objects = [exhibit([0.39, 0.4375], [3.75, 4.25]), exhibit([0.43, 0.51], [4.75, 5.25])];
+    assert_argument_rejected(statement, json!({"objects": objects, "shows": "truth", "proof": proof}), "step 2");
+}
+
+#[test]
+fn a_coefficient_has_no_least_value_on_what_is_no_polygon() {
+    for corners in ["[[0, 0], [1, 0], ['ln(-1)', 1]]", "[[0, 0], [1, 1], [1, 0], [0, 1]]"] {
+        let spec =
+            format!("[object.P]\nkind = 'elliptic'\npolygon = {corners}\nc = 3\n[check.c]\nclaim = 'P.c_min == 3'");
+        let run = Project::new(&spec).run("check spec.toml --timeout 5");
+        assert!([2, 3].contains(&run.code), "{corners}: {}", run.stdout);
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 12] = [
-    "number", "formula", "analysis", "kernel", "prover", "weights", "operator", "objects", "spec", "run", "report",
-    "cli",
+const LAYERS: [&str; 13] = [
+    "number", "formula", "analysis", "kernel", "prover", "disk", "weights", "operator", "objects", "spec", "run",
+    "report", "cli",
 ];
 
 /// Each source file but the tests: the parts of its path under `src`, and its code without comments and test modules.
@@ -48,7 +48,7 @@ fn a_layer_imports_only_those_below_it() {
 #[test]
 fn trusted_code_imports_no_search() {
     for (module, code) in sources().iter().filter(|(module, _)| is_trusted(module)) {
-        for untrusted in ["prover", "weights", "operator"] {
+        for untrusted in ["prover", "disk", "weights", "operator"] {
             assert!(imports(code).all(|import| import != untrusted), "{module:?} imports {untrusted}");
         }
         let mut uses = code.lines().filter(|line| !line.starts_with("pub(crate) use search::"));

@@ -8,9 +8,15 @@ mod commands;
 mod descents;
 mod evolutions;
 mod export;
+#[cfg(unix)]
+mod faults;
 mod forgeries;
+mod format_1;
 mod formats;
 mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manual;
 mod maps;
 mod matrices;
 mod networks;
@@ -19,6 +25,7 @@ mod project;
 mod properties;
 mod protocols;
 mod reports;
+mod saved_files;
 mod shards;
 mod statements;
 mod sweeps;

@@ -1,9 +1,12 @@
 //! A scratch folder in which to run the command.
 
 use std::path::PathBuf;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_lemmacheck");
 
 pub struct Project(TempDir);
 
@@ -41,14 +44,31 @@ impl Project {
     }
 
     pub fn run_with(&self, arguments: &[&str]) -> Run {
-        let output =
-            assert_cmd::cargo_bin_cmd!("lemmacheck").current_dir(self.0.path()).args(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run::of(self.command(arguments).output().unwrap())
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.current_dir(self.0.path()).args(arguments);
+        command
+    }
+
+    /// Runs a script that calls `lemmacheck`.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Run {
+        let folder = std::path::Path::new(PROGRAM).parent().unwrap();
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        Run::of(Command::new("sh").current_dir(self.0.path()).env("PATH", path).args(["-c", script]).output().unwrap())
     }
 }
 
 impl Run {
+    /// The code is −1 after a signal.
+    pub fn of(output: Output) -> Run {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Run {
         assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);

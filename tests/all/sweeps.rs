@@ -116,3 +116,25 @@ fn a_journal_answers_only_for_what_it_recorded() {
     project.run("check spec.toml --resume spec.toml").exits(2).complains("is not a journal");
     assert_eq!(project.read("spec.toml"), "[check.a]\nclaim = '3 < 2'");
 }
+
+#[test]
+fn a_journal_and_a_merge_notice_a_changed_data_file() {
+    let project = Project::new("[object.M]\nkind = 'matrix'\nfile = 'm.mtx'\n[check.a]\nclaim = 'M.trace > 0'");
+    for (shard, entry, code) in [(1, "1", 0), (2, "-1", 1)] {
+        project.write("m.mtx", format!("%%MatrixMarket matrix array real general\n1 1\n{entry}\n"));
+        project.run("check spec.toml --resume journal").exits(code);
+        let part = project.run(&format!("check spec.toml --shard {shard}/2 --format json"));
+        project.write(&format!("parts/{shard}.json"), part.stdout);
+    }
+    project.run("merge parts").exits(2).complains("in its data");
+}
+
+#[test]
+fn a_resumed_run_writes_the_certificates_that_are_missing() {
+    let project = Project::new("[check.a]\nclaim = '1 < 2'");
+    project.run("check spec.toml --resume journal").exits(0);
+    for _ in 0..2 {
+        project.run("check spec.toml --resume journal --out out").exits(0);
+        std::fs::remove_file(project.path("out/spec/a.json")).unwrap();
+    }
+}

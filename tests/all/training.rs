@@ -99,6 +99,8 @@ fn a_baseline_and_a_merge_notice_another_model() {
     project.run("check spec.toml --baseline kept --accept").exits(0);
     project.write("parts/1.json", project.run("check spec.toml --shard 1/2 --format json").exits(0).stdout);
     project.write("other.toml", spec.replace("rate = 0.01", "rate = 0.02"));
+    project.run("check spec.toml --resume journal").exits(0);
+    assert_eq!(project.read("journal").lines().count(), 1, "measurements are not recorded");
     project.run("train other.toml --device cpu").exits(0);
     project.write("parts/2.json", project.run("check spec.toml --shard 2/2 --format json").exits(0).stdout);
     project.run("merge parts").exits(2);
@@ -154,6 +156,13 @@ fn users_arrays_with_noise_and_several_seeds() {
     save(&project, "y.npy", &[72, 16], |k| wave(k, 4));
     project.run("train spec.toml --device cpu").exits(0).prints("f3.safetensors").prints("f4.safetensors");
     project.run("check spec.toml").exits(0).prints("seeds [3, 4]");
+
+    project.write("parts/1.json", project.run("check spec.toml --shard 1/2 --format json").exits(0).stdout);
+    for (shift, code) in [(4, 0), (5, 2)] {
+        save(&project, "y.npy", &[72, 16], |k| wave(k, shift));
+        project.write("parts/2.json", project.run("check spec.toml --shard 2/2 --format json").stdout);
+        project.run("merge parts").exits(code);
+    }
 }
 
 #[test]

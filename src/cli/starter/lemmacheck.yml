@@ -14,10 +14,10 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cargo/bin/lemmacheck
-          key: lemmacheck-@VERSION@-${{ runner.os }}-${{ runner.arch }}
-      # Use `--git URL` or `--path DIR` for a copy that is not in the registry.
+          key: lemmacheck-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('.github/workflows/lemmacheck.yml') }}
+      # Without `--git URL` or `--path DIR`, this needs a release in the registry.
       - if: steps.program.outputs.cache-hit != 'true'
-        run: cargo install lemmacheck --version @VERSION@ --locked --no-default-features
+        run: cargo install lemmacheck@SOURCE@ --version @VERSION@ --locked --no-default-features
         env:
           TARGET_CPU: x86-64-v3 # the cached program also runs on other runners
       # An unchanged check replays its certificate, and is not searched again.

@@ -9,8 +9,8 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      # Use `--git URL` or `--path DIR` for a copy that is not in the registry.
-      - run: cargo install lemmacheck --version @VERSION@ --locked --no-default-features --root .
+      # Without `--git URL` or `--path DIR`, this needs a release in the registry.
+      - run: cargo install lemmacheck@SOURCE@ --version @VERSION@ --locked --no-default-features --root .
         env:
           TARGET_CPU: x86-64-v3 # the program also runs on other runners
       - uses: actions/upload-artifact@v4

@@ -99,6 +99,13 @@ pub(super) fn unknown_character(c: char, at: usize) -> FormulaError {
         'ℕ' => "write `0..` or `1..`",
         '½' | '⅓' | '⅔' | '¼' | '¾' => "write the fraction with a slash, as in `(1/2)`",
         '…' | '⋯' => "a range is `1..n`, and a sum is `sum(f, i in 1..n)`",
+        '⁄' => "write `/`",
+        '—' | '‒' | '―' | '\u{ad}' => "write `-` if it is a minus sign, and otherwise delete it",
+        '"' | '“' | '”' | '‘' | '„' => "leave out the quotation marks",
+        'ﬀ'..='ﬆ' => "it is a ligature: type its letters one by one",
+        '！'..='～' => "it is a full-width character: type the ordinary one",
+        '\u{300}'..='\u{36f}' => "it is an accent or a stroke over the character before it: write `x_hat` or `!=`",
+        '\u{1d400}'..='\u{1d7ff}' => "it is in a bold or other special font: type the plain character",
         _ => "names are made of Latin or Greek letters, digits and `_`",
     })
 }

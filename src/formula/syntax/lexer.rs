@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
         let after = &self.rest()[first.len_utf8()..];
         if first.is_ascii_digit() || (first == '.' && starts_with_digit(after)) {
             self.number()
-        } else if first.is_ascii_alphabetic() || greek(first).is_some() {
+        } else if upright(first).is_ascii_alphabetic() || greek(upright(first)).is_some() {
             Ok(self.word())
         } else if first == '⁻' || superscript(first).is_some() {
             self.superscript()
@@ -140,27 +140,30 @@ impl<'a> Lexer<'a> {
         Some((signed.starts_with(is_minus), self.take_while(|c| c.is_ascii_digit())))
     }
 
-    /// A name or keyword. `π` never joins the letters around it, so `2πx` is a product.
+    /// A name or keyword. `π` and italics never join the letters around them, so `2πx` is a product and `𝑝𝑖` is not π.
     fn word(&mut self) -> Kind {
         let mut name = String::new();
         let mut only_subscripts = false;
-        for c in self.rest().chars() {
+        for written in self.rest().chars() {
+            let c = upright(written);
+            let stands_alone = c == 'π' || c != written;
             if let Some(digit) = subscript(c) {
                 name.push(digit);
             } else if c == '_' {
                 only_subscripts = false;
                 name.push(c);
-            } else if only_subscripts || (c == 'π' && !name.is_empty() && !name.ends_with('_')) {
+            } else if only_subscripts || (stands_alone && !name.is_empty() && !name.ends_with('_')) {
                 break;
             } else if c.is_ascii_alphanumeric() {
+                only_subscripts = stands_alone;
                 name.push(c);
             } else if let Some(letter) = greek(c) {
-                only_subscripts = c == 'π';
+                only_subscripts = stands_alone;
                 name.push_str(letter);
             } else {
                 break;
             }
-            self.at += c.len_utf8();
+            self.at += written.len_utf8();
         }
         match name.as_str() {
             "and" => Kind::And,
@@ -257,6 +260,14 @@ fn superscript(c: char) -> Option<char> {
 
 fn subscript(c: char) -> Option<char> {
     ('₀'..='₉').zip('0'..='9').find_map(|(lowered, digit)| (lowered == c).then_some(digit))
+}
+
+/// The plain form of a mathematical italic letter, as PDFs hold them. Any other character stays.
+fn upright(c: char) -> char {
+    let alphabets = [('𝐴'..='𝑍', 'A'), ('𝑎'..='𝑧', 'a'), ('𝛢'..='𝛺', 'Α'), ('𝛼'..='𝜔', 'α')];
+    let regular = alphabets.into_iter().flat_map(|(italics, first)| italics.zip(first..));
+    let mut pairs = regular.chain("ℎ𝜖𝜗𝜙𝜚".chars().zip("hϵϑϕϱ".chars()));
+    if c.is_ascii() { c } else { pairs.find(|(italic, _)| *italic == c).map_or(c, |(_, plain)| plain) }
 }
 
 #[rustfmt::skip]

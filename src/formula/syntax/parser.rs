@@ -292,8 +292,13 @@ impl<'a> Parser<'a> {
             (Kind::Name(_), Kind::Name(_)) | (_, Kind::Number(_)) => {
                 let (left, right) = (self.source(&before.span), self.source(&here));
                 let message = format!("an operator is missing between `{left}` and `{right}`");
-                return Err(FormulaError::new(message, &(before.span.start..here.end))
-                    .with_help(format!("for a product, write `{left}*{right}`")));
+                let help = match before.kind {
+                    Kind::Number(_) => {
+                        format!("write `{left}{right}` for one number, or `{left}*{right}` for a product")
+                    }
+                    _ => format!("for a product, write `{left}*{right}`"),
+                };
+                return Err(FormulaError::new(message, &(before.span.start..here.end)).with_help(help));
             }
             (Kind::Bar, Kind::Bar) => {}
             (Kind::Bar, _) => self.bars.doubtful = true,

@@ -103,9 +103,11 @@ impl Run<'_> {
         record.add_to(&mut file);
         let rows = losses.iter().enumerate().map(|(epoch, loss)| format!("{},{loss:e}\n", epoch + 1));
         let history = String::from_iter(["epoch,loss\n".to_owned()].into_iter().chain(rows));
-        weights::write_safetensors(self.file, &file)?;
         let beside = |error| ModelError::new(format!("cannot write beside `{}`: {error}", self.file.display()));
-        std::fs::write(self.file.with_extension("losses.csv"), history).map_err(beside)?;
+        // The weights come last, since they mark the run as done.
+        let record_losses = |mut file: &std::fs::File| std::io::Write::write_all(&mut file, history.as_bytes());
+        crate::disk::replace(&self.file.with_extension("losses.csv"), record_losses).map_err(beside)?;
+        weights::write_safetensors(self.file, &file)?;
         checkpoint.0.exists().then(|| std::fs::remove_file(&checkpoint.0)).transpose().map_err(beside)?;
         Ok(Outcome { record, steps: position.steps - first_step, resumed_at: resumes.then_some(first_step) })
     }

@@ -20,9 +20,9 @@ pub fn folder(model: &str, files: &[&str]) -> Result<PathBuf, String> {
 }
 
 fn download(url: &str, folder: &Path, file: &str) -> Result<(), Box<dyn Error>> {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    #[allow(deprecated, reason = "it lacks post-quantum key exchange, and a public download holds no secret")]
+    let provider = rustls::crypto::ring::default_provider().into();
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
     let wait = Some(Duration::from_secs(120));
     let request = ureq::get(url).config().tls_config(tls.build()).timeout_connect(wait).build();
     let mut body = request.call()?.into_body().into_reader();

@@ -23,9 +23,8 @@ impl LanguageModel {
     pub fn load(name: &str, base: &Path) -> Result<LanguageModel> {
         let folder = locate(name, base)?;
         let [config, tokenizer, weights] = FILES.map(|file| folder.join(file));
-        let body = serde_json::from_str(&read_text(&config)?).map_err(|error| {
-            ModelError::new(format!("`{}` does not describe a RoBERTa: {error}", config.display()))
-        })?;
+        let body = serde_json::from_str(&read_text(&config)?)
+            .map_err(|error| ModelError::new(format!("`{}` does not describe a RoBERTa: {error}", config.display())))?;
         let own = |(name, array): (String, Array)| (name.strip_prefix("roberta.").unwrap_or(&name).to_owned(), array);
         let mut file = TensorFile::from_iter(weights::read(&weights)?.arrays.into_iter().map(own));
         file.metadata.insert(TOKENIZER.into(), read_text(&tokenizer)?);
@@ -42,7 +41,9 @@ fn locate(name: &str, base: &Path) -> Result<PathBuf> {
         return Ok(base.join(name));
     }
     let is_word = |part: &str| {
-        !part.starts_with('.') && !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        !part.starts_with('.')
+            && !part.is_empty()
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
     let found = match name.split_once('/') {
         #[cfg(feature = "ups")]
@@ -89,7 +90,9 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn take(file: &mut TensorFile, body: &Roberta) -> Result<Vocabulary> {
-        let fits = |words: &Array| !words.complex && words.shape.len() == 2 && words.shape[0] > 0 && words.shape[1] == body.width();
+        let fits = |words: &Array| {
+            !words.complex && words.shape.len() == 2 && words.shape[0] > 0 && words.shape[1] == body.width()
+        };
         match (file.metadata.remove(TOKENIZER), file.arrays.shift_remove(WORDS).filter(fits)) {
             (Some(tokenizer), Some(words)) => Ok(Vocabulary { tokenizer, words, padding: body.pad_token_id }),
             _ => Err(ModelError::new(format!("the body lacks its tokenizer, or `{WORDS}` of width {}", body.width()))),
@@ -115,7 +118,8 @@ impl Vocabulary {
         let mut all = Vec::new();
         for (text, mut ids) in texts.iter().zip(tokenise(&self.tokenizer, texts)?) {
             if ids.len() > tokens {
-                let message = format!("the metadata \"{text}\" has {} tokens, and `text_tokens` is {tokens}", ids.len());
+                let message =
+                    format!("the metadata \"{text}\" has {} tokens, and `text_tokens` is {tokens}", ids.len());
                 return Err(ModelError::new(message).at("text_tokens"));
             }
             ids.resize(tokens, self.padding);

@@ -72,11 +72,11 @@ impl UnifiedTask {
         let are_distinct = std::collections::BTreeSet::from_iter(&texts).len() == texts.len();
         require(are_distinct, "data", "data sets that differ in their `metadata`")?;
         let embedded = language.vocabulary.padded(&texts, network.settings.text_tokens.get())?;
-        let normalisers = Vec::from_iter(equations.iter().map(|each| Normaliser::fitted(&each.pairs[0], Normalise::Channel)));
+        let normalisers =
+            Vec::from_iter(equations.iter().map(|each| Normaliser::fitted(&each.pairs[0], Normalise::Channel)));
         let (table, [deviations, means]) = unified(&equations, &normalisers, network.resolution);
-        let lookups = [embedded, deviations, means].map(|values| {
-            Tensor::data(&[texts.len(), values.len() / texts.len()], values.into_iter().map(f64::from))
-        });
+        let lookups = [embedded, deviations, means]
+            .map(|values| Tensor::data(&[texts.len(), values.len() / texts.len()], values.into_iter().map(f64::from)));
 
         let channels = network.settings.channels;
         let model = Model::new(Description {

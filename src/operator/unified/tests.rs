@@ -7,12 +7,15 @@ use crate::operator::tests::{assert_close, random_column, started};
 #[test]
 fn the_discrepancy_is_that_of_its_definition() {
     let discrepancy = |tokens: &[f32], text: &[f64]| {
-        let (reference, table) = (Reference::new(text.into(), 1), [Column { shape: vec![1, 2, 1], values: tokens.into() }]);
+        let (reference, table) =
+            (Reference::new(text.into(), 1), [Column { shape: vec![1, 2, 1], values: tokens.into() }]);
         let forward = |_: &mut Parameters, chunk: &[Tensor]| Ok(reference.discrepancy(&chunk[0]));
         evaluate(&started(&device::cpu_f64(), &table, &forward), &table, &forward).unwrap().output.values.to_f64()
     };
     // The text's mean squared distance is 2.
-    let k = |distance: f64| [0.5, 1.0, 2.0, 4.0, 8.0].map(|variance| (-distance * distance / variance).exp()).iter().sum::<f64>();
+    let k = |distance: f64| {
+        [0.5, 1.0, 2.0, 4.0, 8.0].map(|variance| (-distance * distance / variance).exp()).iter().sum::<f64>()
+    };
     let expected = k(0.0) - 2.0 * k(1.0) + (k(0.0) + k(2.0)) / 2.0;
     assert_close(&discrepancy(&[1.0, 1.0], &[0.0, 2.0]), &[expected], 1e-12, "the discrepancy");
     assert!(discrepancy(&[2.0, 0.0], &[0.0, 2.0])[0].abs() < 1e-12);
@@ -51,7 +54,8 @@ mod with_a_tokenizer {
     const TINY: &str = "tests/data/tiny-roberta";
 
     fn agrees_with_transformers(body: &str, expected: &str, devices: &[std::sync::Arc<dyn device::Device>]) {
-        let (model, file) = (LanguageModel::load(body, Path::new("")).unwrap(), weights::read(expected.as_ref()).unwrap());
+        let (model, file) =
+            (LanguageModel::load(body, Path::new("")).unwrap(), weights::read(expected.as_ref()).unwrap());
         let table = [Column::new(file.arrays["words"].clone(), "words").unwrap()];
         assert_eq!(model.vocabulary.padded(&[&file.metadata["sentence"]], table[0].shape[1]).unwrap(), table[0].values);
         let forward = |parameters: &mut Parameters, chunk: &[Tensor]| {
@@ -109,7 +113,15 @@ mod with_a_tokenizer {
         let train = |epochs: usize| {
             let schedule = Schedule { epochs: Size::of(epochs), weight_decay: 0.1, ..Schedule::default() };
             let (file, description) = (&folder.path().join("ups.safetensors"), json!(0));
-            let run = Run { device: &cpu, schedule: &schedule, seed: 0, description, file, restart: true, observer: &|_, _, _| () };
+            let run = Run {
+                device: &cpu,
+                schedule: &schedule,
+                seed: 0,
+                description,
+                file,
+                restart: true,
+                observer: &|_, _, _| (),
+            };
             run.train(|| Ok(task(2))).unwrap();
             TrainedModel::load(file, Settings::new(), folder.path()).unwrap()
         };

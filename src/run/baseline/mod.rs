@@ -13,6 +13,7 @@ pub(crate) use self::changes::Change;
 use self::entry::Entry;
 use super::store::write_atomically;
 use super::sweep::{Plan, Row, Sink};
+use crate::disk::{self, Limit};
 use crate::spec::InputError;
 
 const FORMAT: u32 = 1;
@@ -51,7 +52,6 @@ fn parse(text: &str) -> Result<Contents, String> {
     struct Header {
         format: u32,
     }
-    let text = text.trim_start_matches('\u{feff}');
     let explained = |error: toml::de::Error| {
         let before = &text[..text.floor_char_boundary(error.span().unwrap_or_default().start)];
         format!("line {}: {}", before.matches('\n').count() + 1, error.message())
@@ -64,7 +64,7 @@ fn parse(text: &str) -> Result<Contents, String> {
 
 impl Baseline {
     pub fn read(path: &Path, may_be_missing: bool) -> Result<Baseline, InputError> {
-        let (contents, text) = match std::fs::read_to_string(path) {
+        let (contents, text) = match disk::read_text(path, Limit::TOML) {
             Ok(text) => {
                 let refuse = |reason| InputError::new(format!("cannot read the baseline {}: {reason}", path.display()));
                 (parse(&text).map_err(refuse)?, text)
@@ -126,6 +126,7 @@ impl Baseline {
         }
         self.contents.check.retain(|_, checks| !checks.is_empty());
         let text = PREAMBLE.to_owned() + &toml::to_string_pretty(&self.contents).expect("it is tables of strings");
+        Limit::TOML.admit(text.len() as u64).map_err(|error| InputError::io("write", &self.path, &error))?;
         if text == self.text { Ok(()) } else { write_atomically(&resolved(&self.path), &text) }
     }
 }

@@ -13,6 +13,7 @@ use crate::kernel::object::{Checked, Object, Parameter, Quantity, Reader};
 use crate::kernel::{Field, Kind, ObjectText, Rejection, Statement, StatementError};
 use crate::number::Interval;
 use crate::operator::ModelError;
+use crate::operator::layout::file_and_name;
 use crate::run::{CheckResult, Sampling, Undecided};
 use crate::spec::{InputError, Learned, MEASURED_KINDS, Spec, Verdict};
 
@@ -153,7 +154,7 @@ pub fn measure(spec: &Spec, statement: &mut Statement) -> Result<BTreeMap<String
 }
 
 /// Gives the measured objects of a statement the keys that the spec has for them and their data, so that a change
-/// shows. Returns the hashes of their weights.
+/// shows. Returns the hashes of the files of their weights and data.
 pub fn describe(spec: &Spec, statement: &mut Statement) -> Vec<[u8; 32]> {
     let mut hashes = Vec::new();
     for (name, keys) in statement.objects.iter_mut().filter(|(_, keys)| is_measured(keys)) {
@@ -162,14 +163,18 @@ pub fn describe(spec: &Spec, statement: &mut Statement) -> Vec<[u8; 32]> {
         let names = names.flat_map(|names| names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice));
         let data = names.filter_map(|name| spec.learned(name.as_str()?).ok()).enumerate();
         let data = data.map(|(index, data)| ("data.".repeat(index + 1), data));
+        let weights = Operator::read(spec, object).into_iter().flat_map(|operator| operator.files);
+        let mut files = Vec::from_iter(weights.map(|(_, file)| file));
         for (prefix, source) in [(String::new(), object)].into_iter().chain(data) {
             keys.extend(
                 source.settings.iter().map(|(key, value)| (format!("{prefix}{key}"), Field::Text(value.to_string()))),
             );
+            let arrays = ["input", "target", "trajectories"].map(|key| source.settings.get(key)?.as_str());
+            files.extend(arrays.into_iter().flatten().map(|text| source.folder.join(file_and_name(text).0)));
         }
-        let files = Operator::read(spec, object).into_iter().flat_map(|operator| operator.files);
+        let files = files.into_iter().filter(|file| file.is_file());
         hashes.extend(
-            files.filter_map(|(_, file)| std::fs::read(file).ok()).map(|bytes| <[u8; 32]>::from(Sha256::digest(bytes))),
+            files.filter_map(|file| std::fs::read(file).ok()).map(|bytes| <[u8; 32]>::from(Sha256::digest(bytes))),
         );
     }
     hashes

@@ -20,6 +20,7 @@ use super::judge::{Job, replay_meter};
 use super::store::Slot;
 use super::verify::invalid;
 use super::{CheckResult, Checker, Failure, attachments};
+use crate::disk::{self, Limit};
 use crate::kernel::{Problem, Source};
 use crate::spec::{InputError, Verdict};
 
@@ -128,17 +129,13 @@ pub(super) fn is_map(path: &Path) -> bool {
         #[serde(rename = "regions")]
         _regions: serde::de::IgnoredAny,
     }
-    std::fs::read_to_string(path).is_ok_and(|text| serde_json::from_str::<Header>(without_mark(&text)).is_ok())
-}
-
-fn without_mark(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
+    disk::read_text(path, Limit::DATA).is_ok_and(|text| serde_json::from_str::<Header>(&text).is_ok())
 }
 
 fn read(path: &Path) -> Result<Atlas, Failure> {
-    let text = std::fs::read_to_string(path).map_err(|error| invalid(path, &error))?;
+    let text = disk::read_text(path, Limit::DATA).map_err(|error| invalid(path, &error))?;
     let malformed = |error| invalid(path, &format!("this is not a well-formed map: {error}"));
-    let mut atlas: Atlas = serde_json::from_str(without_mark(&text)).map_err(malformed)?;
+    let mut atlas: Atlas = serde_json::from_str(&text).map_err(malformed)?;
     attachments::attach(&mut atlas.statement, path).map_err(|cause| invalid(path, &cause))?;
     Ok(atlas)
 }

@@ -1,7 +1,7 @@
 //! The file behind `--resume`: a line for each result, appended as soon as it is known.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -42,7 +42,7 @@ impl Journal {
                 .with_help("give each run and each shard a file of its own"));
         }
         let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
-        let mut end = reader.read_until(b'\n', &mut line).map_err(failed)? as u64;
+        let mut end = reader.by_ref().take(HEADER.len() as u64).read_until(b'\n', &mut line).map_err(failed)? as u64;
         if !HEADER.starts_with(&line) {
             return Err(InputError::new(format!("{} is not a journal of this version", path.display()))
                 .with_help("`--resume` takes a new file, or one that it wrote"));

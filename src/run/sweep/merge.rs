@@ -124,7 +124,7 @@ fn difference(first: &ShardHeader, other: &ShardHeader) -> Option<String> {
     if first.part.count != other.part.count {
         Some(format!("one is among {} shards, and the other among {}", first.part.count, other.part.count))
     } else if let Some((check, _)) = pairs.find(|(a, b)| a != b) {
-        Some(format!("they differ in {}, or in the version of lemmacheck", check.file))
+        Some(format!("they differ in {}, in its data, or in the version of lemmacheck", check.file))
     } else {
         (first.plan.checks.len() != other.plan.checks.len()).then(|| "they select different checks".into())
     }

@@ -4,6 +4,15 @@ use super::Stored;
 use crate::number::{Integer, Rational};
 
 const MAX_EXPONENT: u16 = 4000;
+/// Entries are exact, so `1e4000` takes as much room as its 4001 digits.
+const MAX_DIGITS: usize = 1 << 28;
+
+/// About how many digits the entries have when they are written out.
+fn digits<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
+    let exponent = |word: &str| word.split_once(['e', 'E', 'd', 'D'])?.1.parse::<i16>().ok();
+    let length = |word: &str| word.len() + usize::from(exponent(word).unwrap_or(0).unsigned_abs());
+    lines.flat_map(str::split_whitespace).map(length).sum()
+}
 
 /// C's and Fortran's forms: `-1.5`, `.5`, `+2.E-3`, `1.0D+00`.
 fn number(word: &str) -> Option<Rational> {
@@ -50,6 +59,10 @@ pub(super) fn read(text: &str) -> Result<Stored, String> {
     let (rows, columns) = (stored.rows, stored.columns);
     if mirror.is_some() && rows != columns {
         return Err(format!("it is {rows} by {columns}, so it cannot be {symmetry}"));
+    }
+
+    if digits(lines.clone().map(|(_, line)| line)) > MAX_DIGITS {
+        return Err(format!("its entries have over {MAX_DIGITS} digits in all, once their exponents are written out"));
     }
 
     let value =

@@ -6,6 +6,7 @@ mod npy;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::disk::{self, Limit};
 use crate::formula::syntax::exact_decimal;
 use crate::kernel::{Field, ObjectText};
 use crate::number::Rational;
@@ -46,7 +47,7 @@ impl Stored {
 
 /// The contents decide the format, not the name.
 pub(super) fn read(path: &Path) -> Result<ObjectText, String> {
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let bytes = disk::read(path, Limit::DATA).map_err(|error| error.to_string())?;
     let stored = match bytes.as_slice() {
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(&bytes),
         [b'P', b'K', ..] => Err("it is an archive, such as an .npz; save the one matrix with `numpy.save`".into()),

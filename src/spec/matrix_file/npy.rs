@@ -6,6 +6,7 @@ use super::Stored;
 use crate::number::Rational;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Stored, String> {
+    crate::weights::check_npy_header(bytes)?;
     let file = NpyFile::new(bytes).map_err(|error| format!("its header is damaged: {error}"))?;
     let mut stored = match *file.shape() {
         [rows, columns] => Stored::new(rows, columns)?,

@@ -23,7 +23,8 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Facts, Object, Parameter, Quantity};
 use crate::kernel::{Kind, Rejection, require};
 use crate::number::linalg::Matrix;
-use crate::number::{BigInterval, Interval, Unary};
+use crate::number::{BigInterval, Enclosure, Interval, Unary};
+use crate::objects::fourier::held_bytes;
 
 pub const KIND: Kind = Kind {
     name: "evolution",
@@ -150,6 +151,11 @@ struct Solutions {
 }
 
 impl Facts for Solutions {
+    fn bytes(&self) -> usize {
+        let values = self.vectors.values().flat_map(|vector| &vector.entries);
+        values.map(|value| held_bytes::<Value>(&value.interval().precision())).sum()
+    }
+
     fn enclose(&self, quantity: &str, arguments: &[Value]) -> Option<Value> {
         let [index] = arguments else { return self.norms.get(quantity).cloned() };
         let (vector, (lo, hi)) = (self.vectors.get(quantity)?, index.bounds());
