@@ -1,6 +1,6 @@
-//! Times one training step, and prints JSON. `training.py` runs it beside PyTorch.
+//! Times one training step, and prints JSON. `training.py` and `memory_and_graphs.py` run it beside PyTorch.
 //!
-//! Arguments: the case (`fno` or `pinn`), the device (`cpu` or `gpu`) and the number of timed steps.
+//! Arguments: the case, the device (`cpu` or `gpu`), the number of timed steps, and the size of a graph.
 
 use std::f64::consts::PI;
 use std::time::Instant;
@@ -25,12 +25,25 @@ fn noise(shape: &[usize], seed: u64) -> Column {
     Column { shape: shape.into(), values: values.take(shape.iter().product()).collect() }
 }
 
-fn task(case: &str) -> Result<Box<dyn Task>> {
+/// One batch of 32 samples, with inputs and targets of these shapes.
+fn supervised(arch: &str, settings: serde_json::Value, shapes: [&[usize]; 2]) -> Result<Box<dyn Task>> {
+    let table = [0, 1].map(|k| noise(&[&[32], shapes[k]].concat(), k as u64));
+    Ok(Box::new(Supervised::new(arch, to_settings(&settings), &Preparation::take(&mut Settings::new())?, table, 0)?))
+}
+
+fn task(case: &str, size: usize) -> Result<Box<dyn Task>> {
     Ok(match case {
-        "fno" => {
-            let (preparation, table) =
-                (Preparation::take(&mut Settings::new())?, [0, 1].map(|k| noise(&[32, 85, 85, 1], k)));
-            Box::new(Supervised::new("thesis-fno", Settings::new(), &preparation, table, 0)?)
+        "fno" => supervised("thesis-fno", json!({}), [&[85, 85, 1]; 2])?,
+        "s4ffno" => supervised("s4ffno", json!({}), [&[25, 32, 1]; 2])?,
+        "edge-gcn" => {
+            let star = json!({"vertices": size + 1, "edges": Vec::from_iter((1..=size).map(|leaf| [0, leaf]))});
+            supervised(case, json!({"graph": star}), [&[size + 1, 10]; 2])?
+        }
+        "chimera" => {
+            // A grid with 14 vertices to a row, directed to the right and downwards.
+            let arcs = (0..size).flat_map(|from| [[from, from + 1], [from, from + 14]]);
+            let arcs = Vec::from_iter(arcs.filter(|&[from, to]| to < size && (to > from + 1 || to % 14 > 0)));
+            supervised(case, json!({"paths": "dag", "graph": {"vertices": size, "edges": arcs}}), [&[size, 2]; 2])?
         }
         "pinn" => {
             let mut settings = to_settings(&json!({"loss": "pinn", "hidden": [64, 64, 64, 64], "points": 4096}));
@@ -50,7 +63,8 @@ fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let mut next = |default: &str| arguments.next().unwrap_or(default.into());
     let (case, device, steps) = (next("fno"), next("cpu"), next("5").parse::<usize>().expect("a number of steps"));
-    let (task, device) = (task(&case)?, DeviceChoice::from_str(&device, false).expect("a device").open()?);
+    let size = next("64").parse().expect("a number of vertices");
+    let (task, device) = (task(&case, size)?, DeviceChoice::from_str(&device, false).expect("a device").open()?);
     let (table, rows) = (task.table(), Vec::from_iter(0..task.table()[0].rows()));
     let losses = |parameters: &mut Parameters, chunk: &[Tensor]| task.losses(parameters, chunk, Phase::Main);
     let mut parameters = Parameters::default();

@@ -67,12 +67,12 @@ struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     fn new(root: &Term, variable: &'a Term, direction: Option<i64>) -> Self {
-        Chain {
-            variable,
-            varying: root.dependents(std::slice::from_ref(variable)),
-            direction,
-            done: Default::default(),
+        // An unknown derivative does not show what it depends on, so it varies with everything.
+        let mut varying = root.dependents(std::slice::from_ref(variable));
+        if root.is_uncertain() {
+            varying.extend(root.subterms().into_iter().filter(|part| part.is_uncertain()).cloned());
         }
+        Chain { variable, varying, direction, done: Default::default() }
     }
 
     fn of(&mut self, term: &Term) -> Option<Term> {
@@ -90,6 +90,7 @@ impl<'a> Chain<'a> {
     fn smooth(&mut self, term: &Term) -> Option<Term> {
         Some(match (term.op(), term.args()) {
             (Op::Variable { .. }, _) => Term::number(self.direction.unwrap_or(1)),
+            (Op::Unknown, _) => term.clone(),
             (Op::Neg, [u]) => -self.of(u)?,
             (Op::Add, [u, v]) => self.of(u)? + self.of(v)?,
             (Op::Sub, [u, v]) => self.of(u)? - self.of(v)?,

@@ -149,6 +149,7 @@ fn defined_here(term: &Term) -> Term {
     let opaque = || Term::intern(Op::Defined, vec![term.clone()]);
     match (term.op(), term.args()) {
         (Op::Undefined, _) => Term::truth(false),
+        (Op::Variable { .. }, _) if !term.is_total() => opaque(),
         (Op::Unknown | Op::Quantity { .. } | Op::Parameter(_) | Op::Fold(Fold::Pieces, _), _) => opaque(),
         (Op::Unary(function), [x]) => facts::unary_domain(*function, x),
         (Op::Binary(function), [x, y]) => facts::binary_domain(*function, x, y),

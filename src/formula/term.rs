@@ -103,6 +103,9 @@ pub struct Term(ArcIntern<Node>);
 /// The deepest graph that is accepted. The recursive walks need a stack in proportion.
 pub const MAX_DEPTH: u32 = 25_000;
 
+/// The start of a stand-in's name. No formula or certificate can spell a `#`.
+const STAND_IN: &str = "#?";
+
 impl Hash for Term {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.0.hash);
@@ -128,6 +131,7 @@ impl Term {
         let natural_power = || args[1].as_number().is_some_and(|n| n.is_int() && *n >= Rational::ZERO);
         let total = match &op {
             Op::Holds | Op::Defined => true,
+            Op::Variable { name, .. } => !name.starts_with(STAND_IN),
             Op::Parameter(_) | Op::Undefined | Op::Unknown => false,
             Op::Fold(..) | Op::Element(..) | Op::Quantity { .. } => false,
             _ if !args.iter().all(Term::is_total) => false,
@@ -167,8 +171,17 @@ impl Term {
 
     /// A variable that occurs nowhere else. It is for opening a body, and must be abstracted or substituted away.
     pub fn fresh(integer: bool) -> Term {
+        Term::numbered("#", integer)
+    }
+
+    /// A fresh variable in place of a number that may be undefined, so that no folding drops it.
+    pub(super) fn stand_in() -> Term {
+        Term::numbered(STAND_IN, false)
+    }
+
+    fn numbered(prefix: &str, integer: bool) -> Term {
         static COUNTER: AtomicU64 = AtomicU64::new(0);
-        Term::variable(&format!("#{}", COUNTER.fetch_add(1, Relaxed)), integer)
+        Term::variable(&format!("{prefix}{}", COUNTER.fetch_add(1, Relaxed)), integer)
     }
 
     pub fn op(&self) -> &Op {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::Side;
-use super::object::Findings;
+use super::findings::Findings;
 use crate::formula::algebra::{Algebra, Knowledge, Range};
 use crate::formula::evaluate::Environment;
 use crate::formula::{Exhausted, Meter, Op, Term};

@@ -6,6 +6,7 @@
 pub(crate) mod boxes;
 mod certificate;
 mod family;
+pub(crate) mod findings;
 mod floats;
 mod goal;
 pub(crate) mod object;

@@ -1,4 +1,4 @@
-//! What an object kind implements, and what the kernel has learnt about objects so far.
+//! What an object kind implements.
 //!
 //! An object turns evidence from the search into enclosures of its quantities. The traits are private to the crate:
 //! a kind from outside could mint verdicts.
@@ -8,14 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Field, ObjectText, Place, Rejection, StatementError};
-use crate::analysis::integral::integral;
-use crate::analysis::long_sum::long_sum;
-use crate::analysis::piecewise::{Obstacle, PiecewiseLinear};
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
-use crate::formula::evaluate::{Arithmetic, Environment, Value};
+use crate::formula::evaluate::Value;
 use crate::formula::syntax::{FormulaError, Name, Syntax, parse_formula, parse_name};
-use crate::formula::{Exhausted, Fold, Meter, Op, Term, open};
-use crate::number::{Enclosure, Image, Interval, Rational};
+use crate::formula::{Meter, Op, Term};
+use crate::number::Interval;
 
 /// An entry of the closed registry of object kinds.
 pub struct Kind {
@@ -44,7 +41,7 @@ pub enum Parameter {
 
 impl Parameter {
     /// The first valid index and the last, unless any real will do.
-    fn indices(self) -> Option<(i64, Option<i64>)> {
+    pub(super) fn indices(self) -> Option<(i64, Option<i64>)> {
         match self {
             Parameter::Index(last) => Some((1, last)),
             Parameter::Step(last) => Some((0, Some(last))),
@@ -254,111 +251,5 @@ impl Exports for Instance {
         let opaque = || Term::quantity(&self.name, quantity.name, [arguments, &self.parameters].concat());
         let value = self.object.closed_form(quantity.name, arguments).unwrap_or_else(opaque);
         Ok(Term::all(valid).choose(&value, &Term::undefined()))
-    }
-}
-
-struct Finding {
-    instance: Arc<Instance>,
-    parameters: Vec<Interval>,
-    facts: Arc<dyn Facts>,
-}
-
-/// The facts that the steps so far have established. Evaluation draws on them.
-#[derive(Clone, Default)]
-pub struct Findings(Vec<Arc<Finding>>);
-
-impl Findings {
-    pub(super) fn with(&self, instance: Arc<Instance>, parameters: Vec<Interval>, facts: Arc<dyn Facts>) -> Findings {
-        Findings(self.0.iter().cloned().chain([Arc::new(Finding { instance, parameters, facts })]).collect())
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.0.iter().map(|finding| finding.facts.bytes()).sum()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-/// Whether a term with this enclosure is an integer at every point.
-fn is_integer(term: &Term, value: &Value) -> bool {
-    let (lo, hi) = value.bounds();
-    term.is_integer() || value.as_exact().is_some_and(Rational::is_int) || (lo == hi && lo.fract() == 0.0)
-}
-
-impl Finding {
-    fn enclose(&self, term: &Term, arguments: &[Value], meter: &Meter) -> Option<Image<Value>> {
-        let Op::Quantity { object, name } = term.op() else { return None };
-        let quantities = self.instance.object.quantities();
-        let quantity =
-            quantities.iter().find(|quantity| *quantity.name == **name && *self.instance.name == **object)?;
-        let (own, parameters) = arguments.split_at_checked(quantity.arguments.len())?;
-        let covered =
-            |(value, range): (&Value, &Interval)| range.lo() <= value.bounds().0 && value.bounds().1 <= range.hi();
-        if parameters.len() != self.parameters.len() || !parameters.iter().zip(&self.parameters).all(covered) {
-            return None;
-        }
-        // Evidence about an integer parameter says nothing between the integers.
-        let is_of_its_type =
-            |((parameter, value), term): ((&Term, &Value), &Term)| !parameter.is_integer() || is_integer(term, value);
-        if !self.instance.parameters.iter().zip(parameters).zip(&term.args()[own.len()..]).all(is_of_its_type) {
-            return None;
-        }
-        meter.charge(self.facts.cost(name, own)).ok()?;
-        // A quantity exists only at valid indices.
-        let valid = |((parameter, value), term): ((&Parameter, &Value), &Term)| match parameter.indices() {
-            None => true,
-            Some((first, last)) => {
-                let (lo, hi) = value.bounds();
-                is_integer(term, value) && lo >= first as f64 && last.is_none_or(|last| hi <= last as f64)
-            }
-        };
-        Some(
-            Image::Total(self.facts.enclose(name, own)?)
-                .total_only_if(quantity.arguments.iter().zip(own).zip(term.args()).all(valid)),
-        )
-    }
-}
-
-impl Environment for Findings {
-    fn quantity(&self, term: &Term, arguments: &[Value], bits: u32, meter: &Meter) -> Image<Value> {
-        let known: Vec<Image<Value>> =
-            self.0.iter().filter_map(|finding| finding.enclose(term, arguments, meter)).collect();
-        let both = |a: Value, b: Value| match (&a, &b) {
-            (Value::Enclosed(x), Value::Enclosed(y)) => x.intersect(y).map_or(a, Value::Enclosed),
-            (Value::Exact(..), _) => a,
-            _ => b,
-        };
-        let value =
-            known.iter().filter_map(Image::value).cloned().reduce(both).unwrap_or_else(|| Value::anything(&bits));
-        Image::Total(value).total_only_if(known.iter().any(Image::is_total))
-    }
-
-    fn continuous_fold(
-        &self,
-        fold: Fold,
-        body: &Term,
-        arguments: &[Value],
-        bits: u32,
-        meter: &Meter,
-    ) -> Result<Image<Value>, Exhausted> {
-        match fold {
-            Fold::Integral => return integral(body, arguments, bits, self, meter),
-            Fold::Sum => return long_sum(body, arguments, bits, self, meter),
-            _ => {}
-        }
-        let exact: Option<Vec<_>> = arguments.iter().map(|argument| argument.as_exact().cloned()).collect();
-        let Some([lower, upper, captured @ ..]) = exact.as_deref() else {
-            return Ok(Image::Partial(Value::anything(&bits)));
-        };
-        let variable = Term::fresh(false);
-        let values: Vec<Term> =
-            [variable.clone()].into_iter().chain(captured.iter().cloned().map(Term::number)).collect();
-        Ok(match PiecewiseLinear::of(&open(body, &values).unrolled(), &variable, lower, upper, meter) {
-            Ok(form) => Image::Total(Value::Exact(form.pieces().into(), bits)),
-            Err(Obstacle::Exhausted(exhausted)) => return Err(exhausted),
-            Err(_) => Image::Partial(Value::anything(&bits)),
-        })
     }
 }

@@ -3,7 +3,8 @@
 
 use rayon::prelude::*;
 
-use super::landscape::{Point, is_plain_bound};
+use super::landscape::Point;
+use super::patterns::is_plain_bound;
 use crate::analysis::ModelSetting;
 use crate::analysis::taylor::TaylorModel;
 use crate::formula::evaluate::Arithmetic;

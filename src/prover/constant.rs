@@ -3,7 +3,8 @@
 //! A witness against one value of the constant gives the threshold at which the claim becomes true there. That is the
 //! next value to attack. When no witness is left, the claim is proved just beyond the last threshold.
 
-use super::landscape::{Point, is_vague, margin};
+use super::gauge::{is_vague, margin};
+use super::landscape::Point;
 use super::schedule::{Trial, approximately};
 use super::search::Effort;
 use super::survey::pessimistic;
@@ -42,7 +43,7 @@ impl Sweep {
         let pairs: Vec<_> = trial.variables().into_iter().zip(witness.iter().cloned()).collect();
         let failure = trial.search.problem.claim().failure().replace(&pairs).holds();
         let mut gauge =
-            super::landscape::Gauge::new(&[failure], std::slice::from_ref(&self.constant), &trial.dossier.findings);
+            super::gauge::Gauge::new(&[failure], std::slice::from_ref(&self.constant), &trial.dossier.findings);
         let mut fails = |value: f64| {
             Ok(gauge
                 .first(&[value * self.direction as f64], 2, meter)?
@@ -114,7 +115,7 @@ fn attack(
             trial.inhabited |= hunt.inhabited;
             let witness = found.ok()??;
             let readings = hunt.landscape.gauge(&witness).read(&vec![0.0; witness.len()], 0, |_| true, meter).ok()?;
-            starts = vec![readings.iter().map(super::landscape::approx).collect(); 2];
+            starts = vec![readings.iter().map(super::gauge::approx).collect(); 2];
             best = Some((sweep.threshold(trial, &witness, value, meter).ok()?, witness));
         }
         for (index, start) in std::mem::take(&mut starts).iter().enumerate() {

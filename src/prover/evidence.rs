@@ -43,3 +43,7 @@ pub trait EvidenceSource: Sync {
         None
     }
 }
+
+pub fn encoded(evidence: &impl serde::Serialize) -> Result<serde_json::Value, NoEvidenceFound> {
+    serde_json::to_value(evidence).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
+}

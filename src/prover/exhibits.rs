@@ -6,7 +6,7 @@ use super::evidence::{EvidenceSource, NoEvidenceFound, Request};
 use super::search::Search;
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::boxes::halves;
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::kernel::rules::Replay;
 use crate::kernel::{Exhibit, Goal, Point, Rejection};
 use crate::number::Interval;

@@ -7,7 +7,7 @@ use super::search::Search;
 use super::{BadInput, DEFAULT_BUDGET};
 use crate::formula::evaluate::{Arithmetic, Value, truth_of};
 use crate::formula::{Meter, Op, Term, relation_name};
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::kernel::rules::Replay;
 use crate::kernel::{Argument, Goal, Problem};
 use crate::number::{Image, Interval, Rational, Signs, Unary, exact};

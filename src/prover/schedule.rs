@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::bisection::Cause;
 use super::evidence::{EvidenceSource, NoEvidenceFound};
 use super::exhibits::{Dossier, requests};
-use super::landscape::has_loops;
+use super::patterns::has_loops;
 use super::pieces::too_large_to_count;
 use super::search::{Effort, Search};
 use super::witness::{Hunt, Witness};

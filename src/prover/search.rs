@@ -234,10 +234,10 @@ impl<'p> Search<'p> {
             return Some(Some(vec![Rule::Evident]));
         }
         let is_equation = *goal.claim().op() == Op::Compare(crate::number::Signs::ZERO);
-        if !is_equation && !super::landscape::has_loops([goal.claim()]) {
+        if !is_equation && !super::patterns::has_loops([goal.claim()]) {
             match meter.within(STEPS, |meter| self.bisection(goal, BOXES, meter)) {
                 Ok(proof) => return Some(Some(proof)),
-                Err(Cause::False) if goal.hypotheses().iter().all(super::landscape::is_plain_bound) => {
+                Err(Cause::False) if goal.hypotheses().iter().all(super::patterns::is_plain_bound) => {
                     return Some(None);
                 }
                 Err(_) => {}

@@ -1,6 +1,7 @@
 //! Samples of a goal's region, for guessing signs and touching points before any exact work is done.
 
-use super::landscape::{Landscape, Point, Reading, approx, is_vague, margin};
+use super::gauge::{Reading, approx, is_vague, margin};
+use super::landscape::{Landscape, Point};
 use crate::formula::{Exhausted, Meter, Term};
 use crate::kernel::Goal;
 use crate::number::Signs;

@@ -1,6 +1,8 @@
 //! The search for a point where a condition fails, and for the simplest exact point near it.
 
-use super::landscape::{Axis, Landscape, Point, Reading, approx, finite_set, has_loops, is_vague, margin};
+use super::gauge::{Reading, approx, is_vague, margin};
+use super::landscape::{Axis, Landscape, Point};
+use super::patterns::{finite_set, has_loops};
 use super::survey::pessimistic;
 use super::symbolic::{recognised, simplest_near, solutions};
 use crate::formula::evaluate::truth_of;

@@ -10,7 +10,7 @@ use super::{Checker, Failure, judge};
 use crate::formula::evaluate::{Arithmetic, Evaluator, Tape, Value};
 use crate::formula::{Op, Term};
 use crate::kernel::Problem;
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::number::Enclosure;
 use crate::objects::{Descent, Form, Search};
 use crate::prover::{self, Evaluation};

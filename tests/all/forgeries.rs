@@ -166,3 +166,34 @@ fn a_coefficient_has_no_least_value_on_what_is_no_polygon() {
         assert!([2, 3].contains(&run.code), "{corners}: {}", run.stdout);
     }
 }
+
+#[test]
+fn the_derivative_of_an_unknown_derivative_is_not_zero() {
+    for function in ["prod(x, j in 1..300)", "gammaq(x, 1)"] {
+        let claim = format!("sum(1/diff(diff({function}, x), x)^2, i in 1..n) > 0");
+        let statement = json!({"vars": ["x in [1, 2]", "n in 1.."], "claim": claim});
+        let at = json!({"undefined_at": {"n": "1", "x": "1"}});
+        assert_rejected(statement, at, json!([{"evaluate": {"bits": 64}}]), "step 1");
+    }
+}
+
+#[test]
+fn a_settled_condition_does_not_drop_the_read_of_an_undefined_element() {
+    for step in ["if(t[k] > 0 or 1 > 0, 1, 2)", "if(t[k] > 0 and 1 > 2, 2, 1)", "if(g(t[k]), 2, 1)"] {
+        let lets = format!("['g(y) = 1 > 2', 't[0] = 1/0', 't[k+1] = {step}']");
+        let run = Project::new(&format!("[check.c]\nlet = {lets}\nclaim = 't[1] == 1'\nexpect = 'undefined'"));
+        run.run("check spec.toml").exits(0);
+    }
+}
+
+#[test]
+fn a_segment_whose_ends_meet_has_no_pieces() {
+    let object = json!({"kind": "segment", "f": "abs(x1)", "from": "-a", "to": "a", "params": ["a"]});
+    let statement = json!({"objects": {"S": object}, "vars": ["a in 0..3"], "claim": "S.pieces == 2"});
+    let evidence = json!({"bits": 53, "norms": {"l1": false, "sup": false}});
+    let argument = json!({
+        "objects": [{"object": "S", "parameters": [[0, 0]], "evidence": evidence}],
+        "shows": {"counterexample": {"a": "0"}}, "proof": [{"evaluate": {"bits": 64}}]
+    });
+    assert_argument_rejected(statement, argument, "not shown to differ");
+}

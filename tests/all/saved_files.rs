@@ -25,7 +25,7 @@ fn line_ends_marks_and_typeset_symbols_change_nothing() {
         as_on_windows(SPEC),
         SPEC.replace('-', "−").replace(">=", "≥").replace("^2", "²").replace('*', "·").replace(" in ", " ∈ "),
         SPEC.replace(" - ", "\u{a0}–\u{2009}").replace("2*x", "2\u{200b}x"),
-        SPEC.replace("x^2 - 2*x", "𝑥² − 2𝑥").replace("beta1*pi", "𝛽₁𝜋"),
+        SPEC.replace("x^2 - 2*x", "𝑥² − 2𝑥").replace("beta1*pi", "𝛽₁⋅𝜋"),
     ] {
         project.write("spec.toml", &spec);
         assert_eq!(project.run(line).exits(0).stdout, clean, "{spec}");

@@ -36,12 +36,12 @@ claim = "F.test_error < 0.15 and F.params == 2829"
 expect = "tested"
 "#;
 
-fn save(project: &Project, name: &str, shape: &[usize], value: impl Fn(usize) -> f32) {
+pub fn save(project: &Project, name: &str, shape: &[usize], value: impl Fn(usize) -> f32) {
     let values = Values::F32((0..shape.iter().product()).map(value).collect());
     weights::write_npy(&project.path(name), &Array::real(shape.into(), values)).unwrap();
 }
 
-fn load(project: &Project, name: &str) -> TensorFile {
+pub fn load(project: &Project, name: &str) -> TensorFile {
     weights::read(&project.path(name)).unwrap()
 }
 

@@ -14,7 +14,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoTokenizer, RobertaConfig, RobertaModel
 
 SENTENCE = "burgers viscosity 0.001"
-WORDS = "<s> <pad> </s> <unk> advection burgers navier stokes diffusion reaction speed viscosity 0 . 001 4 1".split()
+WORDS = ["<s>", "<pad>", "</s>", "<unk>", "advection", "burgers", "navier", "stokes", "diffusion", "reaction"]
+WORDS += ["speed", "viscosity", "0", ".", "001", "4", "1"]
 
 
 def expected(model: RobertaModel, ids: list[int], file: Path) -> None:

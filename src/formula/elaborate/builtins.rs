@@ -161,7 +161,7 @@ impl Scope {
     /// `iterate(g, n, x)` is element `n` of the sequence `x, g(x), g(g(x)), ...`.
     fn iterate(&mut self, function: &Name, count: &Syntax, start: &Syntax, locals: &Locals) -> Elaborated {
         let (count, start) = (self.number(count, locals)?, self.number(start, locals)?);
-        let [index, previous, first] = [(); 3].map(|()| Term::fresh(false));
+        let [index, previous, first] = [Term::fresh(false), Term::stand_in(), Term::stand_in()];
         let step = self.apply(function, vec![previous.clone()], locals)?;
         if step.is_condition() {
             return error(

@@ -321,7 +321,7 @@ fn always_reads(term: &Term, part: &Term) -> bool {
     walk(term, part, &mut Default::default())
 }
 
-/// `body`, made to read `elements`. Their stand-ins look total, though the elements of a sequence may be undefined.
+/// `body`, made to read `elements`. Unlike `strictly`, it adds no condition, so a recurrence stays a plain formula.
 fn reading(body: Term, elements: &[Term]) -> Term {
     let nothing = Term::sum(
         elements.iter().filter(|element| !always_reads(&body, element)).map(|element| element * Term::zero()),

@@ -72,7 +72,7 @@ impl Scope {
         };
         let read = Read { member, lag: lag as u32 };
         if !system.reads.iter().any(|(known, _)| *known == read) {
-            system.reads.push((read, Term::fresh(false)));
+            system.reads.push((read, Term::stand_in()));
         }
         Ok(system
             .reads

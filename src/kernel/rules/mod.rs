@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 pub use calculus::gap_limit;
 pub use coefficients::exponent_unit;
 
-use super::object::Findings;
+use super::findings::Findings;
 use super::{Goal, Inequality, Problem, Rejection, Rule, require};
 use crate::formula::{MAX_DEPTH, Meter, Op, Term};
 

@@ -2,7 +2,7 @@
 
 use super::Replay;
 use crate::formula::Term;
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::kernel::{Exhibit, Goal, Rejection, require};
 use crate::number::{Interval, Rational};
 

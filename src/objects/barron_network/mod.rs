@@ -14,7 +14,9 @@ use std::sync::Arc;
 
 use self::allocation::knots;
 use self::ridge::{Interpolant, Ridge};
-use super::fourier::{Evidence, Fourier, Function, Memo, Parameters, Precision, Spectrum, held_bytes, read_evidence};
+use super::evidence::{Parameters, Precision, read_evidence};
+use super::fourier::{Evidence, Fourier, Function, Spectrum, held_bytes};
+use super::memo::Memo;
 use crate::analysis::trigonometric::{Basis, Obstacle, existing};
 use crate::formula::Meter;
 use crate::formula::elaborate::Locals;

@@ -2,9 +2,10 @@
 
 use super::BarronNetwork;
 use crate::formula::Meter;
-use crate::objects::fourier::search::{encoded, explained, precision};
-use crate::objects::fourier::{Evidence, Parameters};
-use crate::prover::evidence::NoEvidenceFound;
+use crate::objects::evidence::Parameters;
+use crate::objects::fourier::Evidence;
+use crate::objects::fourier::search::{explained, precision};
+use crate::prover::evidence::{NoEvidenceFound, encoded};
 
 pub fn evidence(
     object: &BarronNetwork,

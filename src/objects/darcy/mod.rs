@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::mesh::Mesh;
-use super::fourier::{Parameters, read_evidence};
+use super::evidence::{Parameters, read_evidence};
 use crate::analysis::cube::{Cube, root};
 use crate::formula::elaborate::Locals;
 use crate::formula::evaluate::{Arithmetic, NoEnvironment, Value};

@@ -1,8 +1,7 @@
 //! Picks the refinement.
 
 use super::Evidence;
-use crate::objects::fourier::search::encoded;
-use crate::prover::evidence::NoEvidenceFound;
+use crate::prover::evidence::{NoEvidenceFound, encoded};
 
 pub fn evidence(level: u32) -> Result<serde_json::Value, NoEvidenceFound> {
     match [2, 4, 8, 16].get(level as usize) {

@@ -13,6 +13,7 @@ use crate::number::Interval;
 use crate::objects::elliptic::evidence::{self as elliptic, Claims};
 use crate::objects::elliptic::frame::{Frame, Setting};
 use crate::objects::elliptic::solution::Resolved;
+use crate::objects::evidence::read_evidence;
 
 /// What a certificate stores about a descent. None of it is trusted.
 #[derive(Serialize, Deserialize)]
@@ -98,7 +99,7 @@ impl<'a> Ranges<'a> {
         meter: &Meter,
     ) -> Result<Vec<Interval>, Rejection> {
         const STEPS_PER_NODE: u64 = 1000;
-        let evidence = elliptic::Evidence::deserialize(solution).map_err(|error| Rejection::new(error.to_string()))?;
+        let evidence = read_evidence::<elliptic::Evidence>(solution)?;
         let resolution = evidence.operators.get(&0).ok_or(Rejection::new("there is no approximate solution"))?;
         let setting = Setting { parameters: &self.parameters, accuracy: evidence.accuracy, meter };
         let frame = Frame::new(&self.descent.problem, setting)?;

@@ -260,7 +260,7 @@ impl Graph {
         }
     }
 
-    /// The graph of a formula in the coordinates. It has the formula's value wherever that is defined.
+    /// The graph of a formula in the coordinates. Where both are defined, it has the formula's value.
     pub fn compile(&mut self, formula: &Term) -> Built {
         let (varying, one) = (formula.dependents(&self.coordinates), Term::one());
         let mut forms: FxHashMap<&Term, Form> = FxHashMap::default();

@@ -14,8 +14,6 @@ pub(super) mod search;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 pub(crate) use self::definition::Descent;
 use self::error::{Evidence, Ranges};
 pub(crate) use self::graph::Form;
@@ -24,6 +22,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Object, Parameter, Quantity};
 use crate::kernel::{Kind, Rejection};
 use crate::number::Interval;
+use crate::objects::evidence::read_evidence;
 
 pub(super) const KIND: Kind = Kind {
     name: "descent",
@@ -79,8 +78,7 @@ impl Object for Descent {
         evidence: &serde_json::Value,
         meter: &Meter,
     ) -> Result<Checked, Rejection> {
-        let evidence = Evidence::deserialize(evidence)
-            .map_err(|error| Rejection::new(format!("the evidence of a descent is malformed: {error}")))?;
+        let evidence = read_evidence::<Evidence>(evidence)?;
         Ranges::new(self, parameters, &evidence.sources, meter)?.check(&evidence, meter)
     }
 }

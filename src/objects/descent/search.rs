@@ -10,7 +10,7 @@ use crate::kernel::Rejection;
 use crate::number::Interval;
 use crate::objects::elliptic::search::SOLUTION;
 use crate::objects::search::Search;
-use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request};
+use crate::prover::evidence::{EvidenceSource, NoEvidenceFound, Request, encoded};
 
 pub fn evidence(
     descent: &Descent,
@@ -45,6 +45,5 @@ pub fn evidence(
     // Twice the width leaves room for another machine's rounding.
     let claim = |error: Interval| ((error.lo() - error.width() / 2.0).max(0.0), error.hi() + error.width() / 2.0);
     let errors = steps.zip(errors.into_iter().map(claim)).filter(|(_, (_, hi))| hi.is_finite()).collect();
-    let evidence = serde_json::to_value(Evidence { sources, solution, errors });
-    evidence.map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
+    encoded(&Evidence { sources, solution, errors })
 }

@@ -7,7 +7,7 @@ use crate::analysis::chebyshev::Polynomials;
 use crate::analysis::cube::{Accuracy, Ball, Cube, Trouble, root};
 use crate::formula::{Exhausted, Meter, Term};
 use crate::kernel::Rejection;
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::number::Interval;
 
 /// Why there is no enclosure.

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::definition::{Domain, Elliptic};
 use super::evidence::{Claims, Evidence};
 use super::frame::{Failure, Frame, Setting, require};
@@ -20,6 +18,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::Rejection;
 use crate::kernel::object::{Checked, Facts, Object, Parameter, Quantity};
 use crate::number::{Enclosure, Interval};
+use crate::objects::evidence::read_evidence;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Argument {
@@ -152,8 +151,7 @@ impl<S: Subject> Object for S {
         evidence: &serde_json::Value,
         meter: &Meter,
     ) -> Result<Checked, Rejection> {
-        let evidence = Evidence::deserialize(evidence)
-            .map_err(|error| Rejection::new(format!("the evidence of an elliptic problem is malformed: {error}")))?;
+        let evidence = read_evidence::<Evidence>(evidence)?;
         let (problem, setting) = (self.operators()[0], Setting { parameters, accuracy: evidence.accuracy, meter });
         let facts = Enclosures {
             spectrum: evidence.eig.as_ref().map(|eig| problem.spectrum(eig, setting)).transpose()?,

@@ -1,15 +1,14 @@
 //! The `fourier` kind: a trigonometric polynomial on the unit cube. Its evidence is only a precision.
 
-mod memo;
 pub(super) mod search;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::memo::Memo;
+use super::evidence::{Parameters, Precision, read_evidence};
+use super::memo::Memo;
 use crate::analysis::trigonometric::{Basis, Expansion, OPERATORS, Obstacle, Trigonometric};
 use crate::formula::elaborate::Locals;
 use crate::formula::evaluate::{Arithmetic, Value};
@@ -23,44 +22,10 @@ pub(super) const KIND: Kind =
 
 const MAX_DIMENSION: usize = 1000;
 
-pub type Parameters = [(Term, Interval)];
-
-/// Doubles, or the bits of a working precision at which rationals stay exact.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub struct Precision(u32);
-
-impl Precision {
-    pub const DOUBLES: Precision = Precision(f64::MANTISSA_DIGITS);
-
-    /// `None` for doubles.
-    pub fn bits(self) -> Option<u32> {
-        (self != Self::DOUBLES).then_some(self.0)
-    }
-}
-
-impl TryFrom<u32> for Precision {
-    type Error = &'static str;
-
-    fn try_from(bits: u32) -> Result<Self, Self::Error> {
-        (Self::DOUBLES.0..=4096).contains(&bits).then_some(Precision(bits)).ok_or("the precision is out of range")
-    }
-}
-
-impl From<Precision> for u32 {
-    fn from(precision: Precision) -> u32 {
-        precision.0
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Evidence {
     pub bits: Precision,
-}
-
-pub fn read_evidence<E: DeserializeOwned>(evidence: &serde_json::Value) -> Result<E, Rejection> {
-    E::deserialize(evidence).map_err(|error| Rejection::new(format!("an object's evidence is malformed: {error}")))
 }
 
 impl From<Obstacle> for Rejection {

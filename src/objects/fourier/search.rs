@@ -1,12 +1,11 @@
 //! Picks the precision.
 
-use serde::Serialize;
-
-use super::{Evidence, Fourier, Parameters, Precision};
+use super::{Evidence, Fourier};
 use crate::analysis::trigonometric::Obstacle;
 use crate::formula::Meter;
 use crate::kernel::{Place, StatementError};
-use crate::prover::evidence::NoEvidenceFound;
+use crate::objects::evidence::{Parameters, Precision};
+use crate::prover::evidence::{NoEvidenceFound, encoded};
 
 pub fn precision(level: u32) -> Result<Precision, NoEvidenceFound> {
     let bits = [f64::MANTISSA_DIGITS, 160, 640, 2560].get(level as usize);
@@ -23,10 +22,6 @@ pub fn explained(obstacle: Obstacle, place: &Place, parameters: &Parameters) -> 
         }
         other => NoEvidenceFound::Unsupported(other.to_string()),
     }
-}
-
-pub fn encoded(evidence: &impl Serialize) -> Result<serde_json::Value, NoEvidenceFound> {
-    serde_json::to_value(evidence).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
 }
 
 pub fn evidence(

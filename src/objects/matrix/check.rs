@@ -14,7 +14,7 @@ use super::inverse::Inverse;
 use super::radius::{blocks, perron_margin, spectral_radius};
 use crate::formula::evaluate::{Arithmetic, Evaluator, Tape, Value};
 use crate::formula::{Meter, Term};
-use crate::kernel::object::Findings;
+use crate::kernel::findings::Findings;
 use crate::kernel::{Rejection, require};
 use crate::number::linalg::{Inertia, Matrix, inertia, symmetric_eigenvalues};
 use crate::number::{Interval, Rational, Signs};

@@ -18,8 +18,6 @@ pub(super) mod search;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use self::check::Enclosed;
 pub(super) use self::definition::FormulaMatrix;
 use self::dense::Entry;
@@ -29,6 +27,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Facts, Object, Obligation, Parameter, Quantity};
 use crate::kernel::{Kind, Rejection, require};
 use crate::number::{BigInterval, Binary, Interval};
+use crate::objects::evidence::read_evidence;
 
 pub(super) const KIND: Kind = Kind {
     name: "matrix",
@@ -76,8 +75,7 @@ impl Object for FormulaMatrix {
         evidence: &serde_json::Value,
         meter: &Meter,
     ) -> Result<Checked, Rejection> {
-        let evidence = Evidence::deserialize(evidence)
-            .map_err(|error| Rejection::new(format!("the evidence of a matrix is malformed: {error}")))?;
+        let evidence = read_evidence::<Evidence>(evidence)?;
         require(evidence.bits >= f64::MANTISSA_DIGITS, "the precision is below that of doubles")?;
         let values = match evidence.bits {
             f64::MANTISSA_DIGITS => confirmed(&Enclosed::<Interval>::new(self, parameters, (), meter)?, &evidence),

@@ -10,9 +10,8 @@ use super::sine::SineNetwork;
 use crate::analysis::piecewise::Norms;
 use crate::formula::Meter;
 use crate::kernel::Rejection;
-use crate::objects::fourier::Parameters;
-use crate::objects::fourier::search::encoded;
-use crate::prover::evidence::{NoEvidenceFound, Request};
+use crate::objects::evidence::Parameters;
+use crate::prover::evidence::{NoEvidenceFound, Request, encoded};
 
 type Found = Result<serde_json::Value, NoEvidenceFound>;
 

@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::piecewise::{Distances, Norms, Obstacle, PiecewiseLinear};
 use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
-use crate::kernel::Rejection;
-use crate::kernel::object::{Facts, Findings};
+use crate::kernel::findings::Findings;
+use crate::kernel::object::Facts;
+use crate::kernel::{Rejection, require};
 use crate::number::{Binary, Interval, Rational};
-use crate::objects::fourier::{Memo, Parameters};
+use crate::objects::evidence::Parameters;
+use crate::objects::memo::Memo;
 
 const BITS: u32 = 256;
 
@@ -66,6 +68,7 @@ impl Section {
             let Some(length) = length.value(BITS, &nothing, meter)?.total() else {
                 return Err(Rejection::new("the ends of the segment were not shown to be defined"));
             };
+            require(!length.possible_signs().zero, "the ends of the segment were not shown to differ")?;
             meter.charge(40 * form.pieces() as u64)?;
             let (sign_changes, sign_intervals) = (form.sign_changes(), form.sign_intervals());
             let length_of = |number| size_of::<Rational>() + crate::number::exact::bits(number) / 8;

@@ -9,7 +9,7 @@ use crate::formula::elaborate::Locals;
 use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Object, Parameter, Quantity, Reader, coordinates};
 use crate::kernel::{Field, Kind, Rejection, StatementError};
-use crate::objects::fourier::{Parameters, read_evidence};
+use crate::objects::evidence::{Parameters, read_evidence};
 
 pub const SEGMENT: Kind = Kind {
     name: "segment",

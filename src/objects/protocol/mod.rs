@@ -28,6 +28,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Facts, Object, Quantity};
 use crate::kernel::{Kind, Rejection};
 use crate::number::{BigInterval, Integer, Interval, Rational};
+use crate::objects::evidence::read_evidence;
 
 #[rustfmt::skip]
 pub(super) const KIND: Kind = Kind {
@@ -75,10 +76,6 @@ fn between(least: impl Into<Integer>, most: Option<Integer>) -> Value {
         true => Value::Exact(least, BITS),
         false => Value::Enclosed(BigInterval::from_rationals(Some(&least), most.as_ref(), BITS)),
     }
-}
-
-fn decoded<T: serde::de::DeserializeOwned>(evidence: &serde_json::Value) -> Result<T, Rejection> {
-    T::deserialize(evidence).map_err(|error| Rejection::new(format!("the evidence is malformed: {error}")))
 }
 
 fn plain(name: &'static str, description: &'static str) -> Quantity {
@@ -134,7 +131,7 @@ impl Object for Protocol {
     }
 
     fn check(&self, _: &[(Term, Interval)], evidence: &serde_json::Value, meter: &Meter) -> Result<Checked, Rejection> {
-        let Evidence { failing, exhaustive } = decoded(evidence)?;
+        let Evidence { failing, exhaustive } = read_evidence(evidence)?;
         let seen = failing.map(|input| self.fails_on(&input, meter)).transpose()?;
         Stop::unless(seen.is_none_or(|(fails, _)| fails), "the protocol does not fail on the input")?;
         let (fails, violates) = seen.unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::Obligation;
 use crate::kernel::{Goal, Rejection, Side, require};
 use crate::number::{Binary, Rational, Signs};
-use crate::objects::fourier::Parameters;
+use crate::objects::evidence::Parameters;
 
 const BITS: u32 = 192;
 

@@ -11,7 +11,8 @@ use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
 use crate::kernel::Place;
 use crate::number::{Binary, Interval};
-use crate::objects::fourier::{Function, Parameters};
+use crate::objects::evidence::Parameters;
+use crate::objects::fourier::Function;
 
 /// An obstacle, and the key that it arose from.
 pub struct Trouble(pub Obstacle, pub Place);

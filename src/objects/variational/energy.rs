@@ -7,7 +7,8 @@ use super::lagrangian::{Factors, Lagrangian, derivatives};
 use crate::analysis::trigonometric::{Basis, Expansion, MAX_MODES, Obstacle, Trigonometric};
 use crate::formula::Meter;
 use crate::formula::evaluate::Arithmetic;
-use crate::objects::fourier::{Function, Parameters};
+use crate::objects::evidence::Parameters;
+use crate::objects::fourier::Function;
 
 /// `E(u)`, the integral of `L(x, u, grad u) - f*u` over the cube. Each term of L is even in every variable when u is a
 /// sine polynomial.

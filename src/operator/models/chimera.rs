@@ -108,7 +108,7 @@ pub fn power_sum(a: &Tensor, squarings: u32) -> Tensor {
     let double = |(sum, power): (Tensor, Tensor), _| {
         // Tiny entries are dropped before they become subnormal, which is slow.
         let power = power.matmul(&power);
-        let power = (&power - 1e-15).gate(&power);
+        let power = (power.relu() + (-&power).relu() - 1e-15).gate(&power);
         (&sum + sum.matmul(&power), power)
     };
     (1..squarings).fold((identity + a, a.clone()), double).0

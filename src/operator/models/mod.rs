@@ -13,7 +13,6 @@ mod thesis_fno;
 
 use std::sync::Arc;
 
-#[cfg(test)]
 pub use chimera::power_sum;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

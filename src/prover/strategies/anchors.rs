@@ -11,7 +11,8 @@ use crate::formula::{Meter, Op, Term};
 use crate::kernel::rules::gap_limit;
 use crate::kernel::{Anchor, Factor, Proof, Rule, Side, Signed};
 use crate::number::{Rational, Signs, Unary};
-use crate::prover::landscape::{Axis, Point, approx};
+use crate::prover::gauge::approx;
+use crate::prover::landscape::{Axis, Point};
 use crate::prover::symbolic::{self, grouped, inverted, recognised, simplest_near, size, solutions};
 
 /// What to do about one variable. Lower ranks are tried first.
@@ -342,7 +343,7 @@ fn scan(task: &Task, slope: &Term, x: &Term, side: Side, meter: &Meter) -> Optio
                 continue;
             }
             let mut reading = gauges.0.first(&point, 0, meter).ok()?;
-            if crate::prover::landscape::is_vague(&reading)
+            if crate::prover::gauge::is_vague(&reading)
                 && lines == 1
                 && precise > 0
                 && offset.abs() > 1e-3

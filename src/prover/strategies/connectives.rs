@@ -4,7 +4,7 @@ use super::{Task, directed};
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::{Goal, Proof, Rule};
 use crate::number::Signs;
-use crate::prover::landscape::is_plain_bound;
+use crate::prover::patterns::is_plain_bound;
 use crate::prover::search::{Effort, Search};
 
 /// Proves the parts in turn. For a goal of the statement, it notes how far it got.

@@ -5,7 +5,7 @@ use crate::formula::algebra::{Fraction, Monomial, Polynomial};
 use crate::formula::{Meter, Term};
 use crate::kernel::{Factor, Goal, Proof, Rule, Signed};
 use crate::number::{Rational, Signs};
-use crate::prover::landscape::has_loops;
+use crate::prover::patterns::has_loops;
 use crate::prover::polynomial::real_roots;
 use crate::prover::search::Search;
 use crate::prover::symbolic::{self, Alphabet, factored};

@@ -5,7 +5,7 @@ use crate::formula::algebra::{Fraction, Polynomial};
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::{Factor, Goal, Inequality, Proof, Rule, Side, Signed};
 use crate::number::Signs;
-use crate::prover::landscape::{finite_set, has_loops, is_plain_bound};
+use crate::prover::patterns::{finite_set, has_loops, is_plain_bound};
 use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic::{self, coefficients};
 

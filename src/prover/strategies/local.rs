@@ -5,7 +5,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::boxes::{Escapes, Method, Tester};
 use crate::kernel::{Goal, Proof, Rule};
 use crate::number::{Interval, Rational, Signs};
-use crate::prover::landscape::is_plain_bound;
+use crate::prover::patterns::is_plain_bound;
 use crate::prover::survey::pessimistic;
 use crate::prover::symbolic::recognised;
 

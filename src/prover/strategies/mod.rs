@@ -20,7 +20,8 @@ pub use connectives::conjunction;
 pub use induction::with_invariants;
 
 use super::bisection::Cause;
-use super::landscape::{approx, has_loops};
+use super::gauge::approx;
+use super::patterns::has_loops;
 use super::search::{Effort, Search};
 use super::survey::Survey;
 use super::symbolic;
@@ -181,7 +182,7 @@ impl Task<'_, '_> {
         if has_loops([claim]) && !self.survey.landscape.is_bounded() {
             return false;
         }
-        let margin = super::landscape::margin(claim, false);
+        let margin = super::gauge::margin(claim, false);
         let Ok(readings) =
             self.survey.readings_at(&margin, &self.survey.points[..self.survey.points.len().min(9)], meter)
         else {

@@ -5,7 +5,7 @@ use crate::formula::algebra::{Monomial, Polynomial};
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::{Factor, Goal, Inequality, Proof, Rule, Signed};
 use crate::number::{Rational, Signs, Unary, decimal, exact};
-use crate::prover::landscape::is_plain_bound;
+use crate::prover::patterns::is_plain_bound;
 use crate::prover::polynomial::positivity::{certify, certify_strict};
 use crate::prover::symbolic::{self, Alphabet};
 

@@ -6,7 +6,8 @@ use crate::formula::algebra::Edge;
 use crate::formula::{Meter, Op, Term};
 use crate::kernel::{Goal, Limitation, Proof, Rule, Side};
 use crate::number::{Binary, Signs, exact};
-use crate::prover::landscape::{approx, has_loops};
+use crate::prover::gauge::approx;
+use crate::prover::patterns::has_loops;
 use crate::prover::search::{Effort, Search};
 use crate::prover::symbolic::{simplified, size, solutions};
 

@@ -6,7 +6,7 @@ use super::{Task, directed};
 use crate::formula::{Fold, Meter, Op, Term, small_integer};
 use crate::kernel::{Anchor, Goal, Proof, Rule, Side, Telescope};
 use crate::number::{Rational, Signs, Unary, decimal};
-use crate::prover::landscape::{Gauge, approx};
+use crate::prover::gauge::{Gauge, approx};
 use crate::prover::search::{Effort, Search};
 use crate::prover::survey::Survey;
 use crate::prover::symbolic::{simplest_near, simplified};

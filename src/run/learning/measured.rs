@@ -83,11 +83,16 @@ impl Measurements {
     }
 }
 
-/// The values of each quantity, or `None` if the object is only being read.
-struct Figures(Option<BTreeMap<&'static str, Vec<Term>>>);
+/// The values of each quantity that the object has. While it is only being read, those of its kind have none.
+struct Figures(BTreeMap<&'static str, Vec<Term>>);
 
 impl Figures {
     fn read(reader: &mut Reader) -> Result<Figures, StatementError> {
+        if reader.field("samples", &[]).is_none() {
+            let is_dataset = matches!(reader.field("kind", &[]), Some(Field::Text(kind)) if kind == "dataset");
+            let own = QUANTITIES.into_iter().filter(|(name, _)| (*name == "unobserved_energy") == is_dataset);
+            return Ok(Figures(own.map(|(name, _)| (name, Vec::new())).collect()));
+        }
         let mut values = BTreeMap::new();
         for (place, (name, _)) in QUANTITIES.into_iter().enumerate() {
             if let Some(Field::List(list)) = reader.field("values", &[place])
@@ -97,21 +102,20 @@ impl Figures {
                 values.insert(name, terms.collect::<Result<_, _>>()?);
             }
         }
-        Ok(Figures(reader.field("samples", &[]).map(|_| values)))
+        Ok(Figures(values))
     }
 }
 
 impl Object for Figures {
     fn quantities(&self) -> Vec<Quantity> {
-        let known =
-            QUANTITIES.into_iter().filter(|(name, _)| self.0.as_ref().is_none_or(|values| values.contains_key(name)));
+        let known = QUANTITIES.into_iter().filter(|(name, _)| self.0.contains_key(name));
         let arguments = |name| Vec::from_iter((name == "residual").then_some(Parameter::Index(None)));
         known.map(|(name, description)| Quantity { name, arguments: arguments(name), description }).collect()
     }
 
     /// A solver that has stopped keeps its last residual.
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
-        let (last, earlier) = self.0.as_ref()?.get(quantity)?.split_last()?;
+        let (last, earlier) = self.0.get(quantity)?.split_last()?;
         let choice =
             |rest: Term, (k, value): (usize, &Term)| arguments[0].at_most(&Term::number(k + 1)).choose(value, &rest);
         Some(earlier.iter().enumerate().rev().fold(last.clone(), choice))

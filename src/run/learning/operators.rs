@@ -186,7 +186,10 @@ impl<'a> Operator<'a> {
 
     /// On the CPU, so that the figures do not depend on a machine's GPU. Each data set has the same weight.
     pub fn measure(&self) -> Result<Measurements, InputError> {
-        let (located, tests) = (|error| self.object.locate(error), self.each(|data| data.pairs(Part::Test))?);
+        let located = |error| self.object.locate(error);
+        // The samples may take minutes to generate.
+        self.files.iter().try_for_each(|(_, file)| require_trained(self.object, file)).map_err(located)?;
+        let tests = self.each(|data| data.pairs(Part::Test))?;
         let mut found = Measurements {
             samples: tests.iter().map(|[input, _]| input.rows()).sum(),
             seeds: self.files.iter().map(|(seed, _)| *seed).collect(),

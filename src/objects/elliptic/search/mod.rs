@@ -23,7 +23,7 @@ use super::frame::{Failure, Setting};
 use super::quantities::{Argument, Subject};
 use crate::formula::{Meter, Term};
 use crate::number::Interval;
-use crate::prover::evidence::{NoEvidenceFound, Request};
+use crate::prover::evidence::{NoEvidenceFound, Request, encoded};
 
 /// A request for an approximate solution alone, from another kind that measures against it.
 pub const SOLUTION: &str = "solution";
@@ -67,7 +67,7 @@ pub fn evidence<S: Subject>(
     }
     let reason = match outcome {
         Ok(evidence) => {
-            return serde_json::to_value(evidence).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()));
+            return encoded(&evidence);
         }
         Err(Failure::Because(reason) | Failure::Refused(reason)) if !meter.is_exhausted() => reason,
         Err(_) => "the budget ran out".into(),

@@ -85,7 +85,7 @@ fn closed_forms_need_no_evidence() {
         ("S.a_max", 3.0),
         ("S.a_sup(4)", 2.0),
     ] {
-        let findings = crate::kernel::object::Findings::default();
+        let findings = crate::kernel::findings::Findings::default();
         let (lo, hi) =
             problem.formula(formula).unwrap().value(64, &findings, &meter()).unwrap().total().unwrap().bounds();
         assert!((lo - truth).abs() < 1e-12 && (hi - truth).abs() < 1e-12, "{formula}");

@@ -24,6 +24,7 @@ use crate::kernel::object::{Checked, Facts, Object, Parameter, Quantity};
 use crate::kernel::{Kind, Rejection, require};
 use crate::number::linalg::Matrix;
 use crate::number::{BigInterval, Enclosure, Interval, Unary};
+use crate::objects::evidence::read_evidence;
 use crate::objects::fourier::held_bytes;
 
 pub const KIND: Kind = Kind {
@@ -68,8 +69,7 @@ impl Object for Evolution {
         evidence: &serde_json::Value,
         meter: &Meter,
     ) -> Result<Checked, Rejection> {
-        let Evidence { bits } = Evidence::deserialize(evidence)
-            .map_err(|error| Rejection::new(format!("the evidence of an evolution is malformed: {error}")))?;
+        let Evidence { bits } = read_evidence::<Evidence>(evidence)?;
         require(bits >= f64::MANTISSA_DIGITS, "the precision is below that of doubles")?;
         let solutions = match bits {
             f64::MANTISSA_DIGITS => self.solve::<Interval>(parameters, (), meter),

@@ -3,7 +3,7 @@
 use super::Evidence;
 use crate::formula::Term;
 use crate::number::Interval;
-use crate::prover::evidence::NoEvidenceFound;
+use crate::prover::evidence::{NoEvidenceFound, encoded};
 
 const BITS: [u32; 4] = [f64::MANTISSA_DIGITS, 192, 768, 3072];
 
@@ -17,5 +17,5 @@ pub fn evidence(parameters: &[(Term, Interval)], level: u32) -> Result<serde_jso
     let bits = *BITS.get(level as usize).ok_or_else(|| {
         NoEvidenceFound::Unsupported("the enclosures do not decide the claim at the highest precision".into())
     })?;
-    serde_json::to_value(Evidence { bits }).map_err(|error| NoEvidenceFound::Unsupported(error.to_string()))
+    encoded(&Evidence { bits })
 }

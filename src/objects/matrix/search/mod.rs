@@ -15,7 +15,7 @@ use crate::formula::evaluate::Value;
 use crate::formula::{Meter, Term};
 use crate::kernel::{Rejection, StatementError};
 use crate::number::{BigInterval, Enclosure, Interval, Rational, Unary, decimal};
-use crate::prover::evidence::{NoEvidenceFound, Request};
+use crate::prover::evidence::{NoEvidenceFound, Request, encoded};
 
 /// The precision of each level after doubles. Elimination loses bits at each step, so each row adds two.
 const BITS: [u32; 3] = [192, 768, 3072];
@@ -50,8 +50,7 @@ pub fn evidence(
         let bits = bits.unwrap_or(f64::MANTISSA_DIGITS);
         match attempt {
             Ok(bounds) => {
-                let evidence = serde_json::to_value(Evidence { bits, bounds });
-                return evidence.map_err(|error| NoEvidenceFound::Unsupported(error.to_string()));
+                return encoded(&Evidence { bits, bounds });
             }
             Err(Rejection::Invalid(why)) => reason = why,
             Err(Rejection::Exhausted) => {

@@ -20,7 +20,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::object::{Checked, Object, Quantity, Reader};
 use crate::kernel::{Kind, Rejection, StatementError};
 use crate::number::{Integer, Rational, Unary};
-use crate::objects::fourier::{Parameters, read_evidence};
+use crate::objects::evidence::{Parameters, read_evidence};
 
 pub const SINE_NETWORK: Kind = Kind {
     name: "sine_network",

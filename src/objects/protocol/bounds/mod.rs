@@ -16,13 +16,14 @@ use serde::{Deserialize, Serialize};
 use self::flow::{Bottleneck, Fooling};
 pub use self::knowledge::{Knowledge, Size};
 use super::language::{Compiler, Subject, Value};
+use super::plain;
 use super::stop::Stop;
 use super::task::{Task, tabulate};
-use super::{decoded, plain};
 use crate::formula::{Meter, Term};
 use crate::kernel::Rejection;
 use crate::kernel::object::{Checked, Object, Parameter, Quantity, Reader};
 use crate::number::Interval;
+use crate::objects::evidence::read_evidence;
 use crate::objects::graph::keys::{Read, has, refuse};
 
 /// Rounds and bits are at most this, in a quantity and in evidence.
@@ -133,7 +134,7 @@ impl Object for Bounds {
     }
 
     fn check(&self, _: &[(Term, Interval)], evidence: &serde_json::Value, meter: &Meter) -> Result<Checked, Rejection> {
-        let exhibits: Vec<Exhibit> = decoded(evidence)?;
+        let exhibits: Vec<Exhibit> = read_evidence(evidence)?;
         Stop::unless(exhibits.len() <= MAX_EXHIBITS, "there are too many exhibits")?;
         let mut knowledge = Knowledge::new(self);
         exhibits.iter().try_for_each(|exhibit| knowledge.admit(self, exhibit, meter))?;

@@ -15,8 +15,7 @@ use super::stop::{Flow, Stop};
 use super::{Evidence, Protocol};
 use crate::formula::Meter;
 use crate::kernel::{Place, Rejection};
-use crate::objects::fourier::search::encoded;
-use crate::prover::evidence::{NoEvidenceFound, Request};
+use crate::prover::evidence::{NoEvidenceFound, Request, encoded};
 
 /// The steps for a first look, which a person does not notice.
 const GLANCE: u64 = 20_000_000;

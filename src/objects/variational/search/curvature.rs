@@ -10,7 +10,7 @@ use crate::formula::{Meter, Term};
 use crate::kernel::{Side, StatementError};
 use crate::number::linalg::{Matrix, approx_symmetric_eigenpairs};
 use crate::number::{Enclosure, Interval, Rational, decimal, exact};
-use crate::objects::fourier::Parameters;
+use crate::objects::evidence::Parameters;
 use crate::objects::variational::Variational;
 use crate::objects::variational::evidence::Curvature;
 use crate::prover::evidence::NoEvidenceFound;

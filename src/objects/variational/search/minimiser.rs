@@ -4,7 +4,7 @@ use crate::analysis::trigonometric::{Obstacle, Trigonometric, existing};
 use crate::formula::evaluate::{Arithmetic, Value};
 use crate::formula::{Meter, Term};
 use crate::number::{Binary, Enclosure, Interval, Rational, decimal};
-use crate::objects::fourier::Parameters;
+use crate::objects::evidence::Parameters;
 use crate::objects::variational::Variational;
 use crate::objects::variational::descent::{Trouble, sine_polynomial};
 use crate::objects::variational::energy::Energy;

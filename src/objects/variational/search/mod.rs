@@ -10,9 +10,9 @@ use super::{MAX_STEPS, Variational};
 use crate::formula::Meter;
 use crate::formula::evaluate::Arithmetic;
 use crate::number::Interval;
-use crate::objects::fourier::Parameters;
-use crate::objects::fourier::search::{encoded, explained, precision};
-use crate::prover::evidence::{NoEvidenceFound, Request};
+use crate::objects::evidence::Parameters;
+use crate::objects::fourier::search::{explained, precision};
+use crate::prover::evidence::{NoEvidenceFound, Request, encoded};
 
 pub fn evidence(
     object: &Variational,

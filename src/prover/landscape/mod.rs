@@ -1,120 +1,18 @@
-//! A goal's region as a space of floating-point points: sampling it, and descending in it.
+//! A goal's region as a space of floating-point points, and samples of it.
+
+mod descent;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::formula::evaluate::{Arithmetic, Environment, Evaluator, Tape, Value, truth_of};
-use crate::formula::{Exhausted, Meter, Op, Term};
-use crate::kernel::{Goal, Inequality, Side};
-use crate::number::{Binary, Image, Interval, Signs};
+use super::gauge::{Gauge, approx, margin};
+use super::patterns::{finite_set, has_loops, is_plain_bound};
+use crate::formula::evaluate::{Arithmetic, Environment, truth_of};
+use crate::formula::{Exhausted, Meter, Term};
+use crate::kernel::{Goal, Side};
+use crate::number::{Image, Interval, Signs};
 
 pub type Point = Vec<f64>;
-
-/// Evaluates terms at points, in doubles and, on request, precisely.
-pub struct Gauge<'g> {
-    fast: Evaluator<'g, Interval>,
-    precise: Vec<Evaluator<'g, Value>>,
-    tape: std::sync::Arc<Tape>,
-    environment: &'g dyn Environment,
-    outputs: usize,
-}
-
-/// What is seen of one term at a point. `None` if it is undefined there.
-pub type Reading = Option<(Interval, Signs)>;
-
-fn reading<T: Arithmetic>(image: &Image<T>) -> Reading {
-    image.value().map(|value| (Interval::new(value.bounds().0, value.bounds().1), value.possible_signs()))
-}
-
-/// Whether the sign is in doubt.
-pub fn is_vague(reading: &Reading) -> bool {
-    reading.is_some_and(|(_, signs)| signs.zero && signs != Signs::ZERO)
-}
-
-/// A double in the middle of a reading, infinite if there is none to speak of.
-pub fn approx(reading: &Reading) -> f64 {
-    match reading {
-        Some((range, _)) if range.width().is_finite() => range.lo().midpoint(range.hi()),
-        Some((_, Signs::NEGATIVE)) => f64::MIN,
-        _ => f64::INFINITY,
-    }
-}
-
-impl<'g> Gauge<'g> {
-    const PRECISIONS: [u32; 2] = [192, 1536];
-
-    pub fn new(terms: &[Term], variables: &[Term], environment: &'g dyn Environment) -> Self {
-        let tape = Tape::compile(terms, variables);
-        Gauge {
-            fast: Evaluator::new(tape.clone(), (), environment),
-            precise: Vec::new(),
-            tape,
-            environment,
-            outputs: terms.len(),
-        }
-    }
-
-    /// The readings at the lowest precision, of the first `1 + care`, that satisfies `enough`.
-    pub fn read(
-        &mut self,
-        point: &[f64],
-        care: usize,
-        enough: impl Fn(&[Reading]) -> bool,
-        meter: &Meter,
-    ) -> Result<Vec<Reading>, Exhausted> {
-        meter.charge(30)?;
-        self.fast.run(&point.iter().map(|x| Interval::point(*x)).collect::<Vec<_>>(), meter)?;
-        let mut readings: Vec<Reading> = (0..self.outputs).map(|index| reading(self.fast.output(index))).collect();
-        for (level, bits) in Self::PRECISIONS.into_iter().enumerate().take(care) {
-            if enough(&readings) {
-                break;
-            }
-            if self.precise.len() == level {
-                self.precise.push(Evaluator::new(self.tape.clone(), bits, self.environment));
-            }
-            self.precise[level].run(&point.iter().map(|x| Value::between(*x, *x, &bits)).collect::<Vec<_>>(), meter)?;
-            readings = (0..self.outputs).map(|index| reading(self.precise[level].output(index))).collect();
-        }
-        Ok(readings)
-    }
-
-    /// The first term, at a precision that settles its sign if `care` allows.
-    pub fn first(&mut self, point: &[f64], care: usize, meter: &Meter) -> Result<Reading, Exhausted> {
-        Ok(self.read(point, care, |readings| !is_vague(&readings[0]), meter)?[0])
-    }
-}
-
-/// A number that is positive where the condition holds with room to spare, and negative where it fails so. A relative
-/// margin is scaled by the size of the two sides.
-pub fn margin(condition: &Term, relative: bool) -> Term {
-    fn walk(condition: &Term, relative: bool, depth: u32) -> Term {
-        let part = |index: usize| walk(&condition.args()[index], relative, depth + 1);
-        match (condition.op(), Inequality::of(condition), condition.args()) {
-            (Op::Compare(_), Some(Inequality { gap, signs }), [left, right]) => {
-                let size = left.abs() + right.abs();
-                let gap = if relative && !left.is_zero() && !right.is_zero() { gap / size } else { gap };
-                match signs {
-                    Signs::ZERO => -gap.abs(),
-                    Signs::NON_ZERO => gap.abs(),
-                    _ => gap,
-                }
-            }
-            _ if depth > 12 => condition.choose(&Term::one(), &-Term::one()),
-            (Op::And, _, [first, second]) if second.is_total() && first.is_total() => {
-                part(0).binary(Binary::Min, &part(1))
-            }
-            (Op::And, _, [first, _]) => first.choose(&part(0).binary(Binary::Min, &part(1)), &part(0)),
-            (Op::Or, _, [first, _]) => first.choose(&part(0), &part(0).binary(Binary::Max, &part(1))),
-            (Op::Holds, ..) => part(0),
-            (Op::Not, _, [inner]) if *inner.op() == Op::IsInteger => {
-                let x = &inner.args()[0];
-                (x - (x + Term::ratio(1, 2)).unary(crate::number::Unary::Floor)).abs()
-            }
-            _ => condition.choose(&Term::one(), &-Term::one()),
-        }
-    }
-    walk(condition, relative, 0)
-}
 
 #[derive(Clone, Copy)]
 pub struct Axis {
@@ -137,21 +35,6 @@ pub struct Landscape<'g> {
     /// The largest integer worth trying, which is small if evaluation takes a loop of that length.
     pub reach: f64,
     random: Pcg64Mcg,
-}
-
-pub fn has_loops<'t>(terms: impl IntoIterator<Item = &'t Term>) -> bool {
-    let is_loop = |term: &&Term| {
-        matches!(term.op(), Op::Fold(fold, _) if fold.is_discrete()) || matches!(term.op(), Op::Element(..))
-    };
-    Term::subterms_of(terms).iter().any(|term| is_loop(term) && !term.is_constant())
-}
-
-/// Whether a hypothesis only compares a variable with a number, so that the variable's range says it all.
-pub fn is_plain_bound(hypothesis: &Term) -> bool {
-    hypothesis.as_comparison().is_some_and(|(left, signs, right)| {
-        let pair = |a: &Term, b: &Term| a.is_variable() && b.as_number().is_some();
-        signs != Signs::NON_ZERO && (pair(left, right) || pair(right, left))
-    })
 }
 
 impl<'g> Landscape<'g> {
@@ -333,105 +216,6 @@ impl<'g> Landscape<'g> {
         let on_boundary = truth == Some(false) && miss > 0.0 && miss <= 1e-14 * size.min(1e3);
         Ok((truth.filter(|_| !on_boundary), if miss.is_finite() { miss.max(0.0) } else { f64::MAX }))
     }
-
-    /// Pattern search from `start` for a low value of `objective`, for at most `steps` evaluations or until the value
-    /// is below `goal`. A point that breaks the hypotheses ranks above all that meet them.
-    pub fn descend(
-        &mut self,
-        start: &Point,
-        steps: usize,
-        goal: f64,
-        objective: &mut dyn FnMut(&[f64]) -> Result<f64, Exhausted>,
-        meter: &Meter,
-    ) -> Result<(Point, f64), Exhausted> {
-        let mut rank = |this: &mut Self, point: &mut Point| {
-            this.repair(point, 0.0, meter)?;
-            Ok(match this.admissible(point, meter)? {
-                (Some(false), miss) => (miss.max(f64::MIN_POSITIVE), f64::INFINITY),
-                _ => (0.0, objective(point)?),
-            })
-        };
-        let mut best = start.clone();
-        let mut value: (f64, f64) = rank(self, &mut best)?;
-        let stride = |(axis, x): (&Axis, &f64)| {
-            let room = [x - axis.lo, axis.hi - x].into_iter().filter(|room| *room > 0.0).fold(f64::MAX, f64::min);
-            (0.05 * (axis.hi - axis.lo)).min(0.3 * x.abs().max(1.0)).min(room).max(f64::from(axis.integer))
-        };
-        let mut strides: Vec<f64> = self.axes.iter().zip(start).map(stride).collect();
-        let mut used = 0;
-        while used < steps && value.1 >= goal {
-            let (before, mut alive) = (best.clone(), false);
-            for axis in 0..best.len() {
-                let smallest = if self.axes[axis].integer { 0.5 } else { 1e-15 * best[axis].abs().max(1e-200) };
-                if strides[axis].abs() < smallest {
-                    continue;
-                }
-                alive = true;
-                let mut factor = 0.3;
-                for direction in [1.0, -1.0] {
-                    let mut trial = best.clone();
-                    trial[axis] = self.clamped(axis, best[axis] + direction * strides[axis]);
-                    if !self.is_reached(trial[axis]) {
-                        trial[axis] = best[axis] / if best[axis].abs() > 1e-100 { 16.0 } else { 1.0 };
-                    }
-                    used += 1;
-                    if trial[axis] != best[axis]
-                        && let found = rank(self, &mut trial)?
-                        && found < value
-                    {
-                        (best, value, factor) = (trial, found, 2.5 * direction);
-                        break;
-                    }
-                }
-                strides[axis] = (strides[axis] * factor).clamp(f64::MIN, f64::MAX);
-            }
-            // Follows a valley that runs across the axes.
-            let mut reach = 1.0;
-            while best.len() > 1 && best != before && used < steps {
-                let mut trial: Point = (0..best.len())
-                    .map(|axis| self.clamped(axis, best[axis] + reach * (best[axis] - before[axis])))
-                    .collect();
-                used += 1;
-                match rank(self, &mut trial)? {
-                    found if found < value => (best, value, reach) = (trial, found, 1.0),
-                    _ => break,
-                }
-            }
-            if !alive {
-                break;
-            }
-        }
-        Ok((best, value.1))
-    }
-
-    /// A descent with one coordinate held at 1, or else at a simple value in its range.
-    pub fn descend_pinned(
-        &mut self,
-        start: &Point,
-        axis: usize,
-        steps: usize,
-        objective: &mut dyn FnMut(&[f64]) -> Result<f64, Exhausted>,
-        meter: &Meter,
-    ) -> Result<Point, Exhausted> {
-        let (mut start, Axis { lo, hi, .. }) = (start.clone(), self.axes[axis]);
-        start[axis] = self.clamped(axis, if 1.0 < hi { 1.0 } else { lo.max(0.0).midpoint(hi) });
-        (self.axes[axis].lo, self.axes[axis].hi) = (start[axis], start[axis]);
-        let lowest = self.descend(&start, steps, f64::NEG_INFINITY, objective, meter);
-        (self.axes[axis].lo, self.axes[axis].hi) = (lo, hi);
-        Ok(lowest?.0)
-    }
-}
-
-/// The variable and the values of a hypothesis `x == a or x == b or ...`.
-pub fn finite_set(hypothesis: &Term) -> Option<(Term, Vec<Term>)> {
-    let parts = hypothesis.operands(&Op::Or);
-    let variable = parts[0].args().first().filter(|first| first.is_variable())?;
-    let value = |part: &Term| {
-        part.as_comparison()
-            .filter(|(x, signs, value)| *x == variable && *signs == Signs::ZERO && value.is_constant())
-            .map(|(.., value)| value.clone())
-    };
-    Some((variable.clone(), parts.iter().map(value).collect::<Option<_>>()?))
 }
 
 /// A hypothesis as a bound on, or a value for, one variable. Variables that no repair moves yet are preferred.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Parameters;
+use super::evidence::Parameters;
 use crate::formula::Term;
 use crate::number::Interval;
 
