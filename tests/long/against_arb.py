@@ -49,7 +49,7 @@ def power(x: arb, y: arb) -> arb:
 
 
 def binom(n: arb, k: arb) -> arb:
-    if k.is_integer() and n < 0:
+    if k.is_integer() and n <= -1:
         return power(arb(-1), k) * binom(k - n - 1, k)
     return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
 
