@@ -74,8 +74,9 @@ impl Op {
 struct Node {
     op: Op,
     args: Vec<Term>,
-    /// Depends on the structure alone, so it orders terms alike in every run.
     hash: u64,
+    /// The hash without the numbers of fresh variables, which depend on other threads. So it is alike in every run.
+    rank: u64,
     depth: u32,
     closed: bool,
     total: bool,
@@ -103,7 +104,8 @@ pub struct Term(ArcIntern<Node>);
 /// The deepest graph that is accepted. The recursive walks need a stack in proportion.
 pub const MAX_DEPTH: u32 = 25_000;
 
-/// The start of a stand-in's name. No formula or certificate can spell a `#`.
+/// The start of a fresh variable's name, and of a stand-in's. No formula or certificate can spell a `#`.
+const FRESH: &str = "#";
 const STAND_IN: &str = "#?";
 
 impl Hash for Term {
@@ -112,10 +114,18 @@ impl Hash for Term {
     }
 }
 
+/// By rank, and then by the order in which fresh variables were made. Addresses only part a collision.
 impl Ord for Term {
     fn cmp(&self, other: &Self) -> Ordering {
+        fn age(term: &Term) -> Option<(usize, &str)> {
+            if let Op::Variable { name, .. } = term.op() { Some((name.len(), name)) } else { None }
+        }
+        if self == other {
+            return Ordering::Equal;
+        }
         let address = |term: &Term| std::ptr::from_ref::<Node>(&term.0);
-        self.0.hash.cmp(&other.0.hash).then_with(|| address(self).cmp(&address(other)))
+        (self.0.rank.cmp(&other.0.rank))
+            .then_with(|| (age(self), self.args(), address(self)).cmp(&(age(other), other.args(), address(other))))
     }
 }
 
@@ -162,7 +172,12 @@ impl Term {
         let uncertain = op == Op::Unknown || parts().any(Term::is_uncertain);
         let closed = !matches!(op, Op::Variable { .. } | Op::Parameter(_)) && args.iter().all(Term::is_constant);
         let hash = FxBuildHasher.hash_one((&op, &args));
-        Term(ArcIntern::new(Node { op, args, hash, depth, closed, total, integer, uncertain }))
+        let rank = match &op {
+            Op::Variable { name, .. } if name.starts_with(FRESH) => FxBuildHasher.hash_one((integer, total)),
+            _ if args.iter().all(|arg| arg.0.rank == arg.0.hash) => hash,
+            _ => args.iter().fold(FxBuildHasher.hash_one(&op), |rank, arg| FxBuildHasher.hash_one((rank, arg.0.rank))),
+        };
+        Term(ArcIntern::new(Node { op, args, hash, rank, depth, closed, total, integer, uncertain }))
     }
 
     pub fn variable(name: &str, integer: bool) -> Term {
@@ -171,7 +186,7 @@ impl Term {
 
     /// A variable that occurs nowhere else. It is for opening a body, and must be abstracted or substituted away.
     pub fn fresh(integer: bool) -> Term {
-        Term::numbered("#", integer)
+        Term::numbered(FRESH, integer)
     }
 
     /// A fresh variable in place of a number that may be undefined, so that no folding drops it.
@@ -325,4 +340,22 @@ impl Term {
 
 pub fn small_integer(value: &Rational) -> Option<i64> {
     value.is_int().then(|| i64::try_from(value.numerator()).ok()).flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_order_does_not_depend_on_how_many_fresh_variables_came_before() {
+        let order = || {
+            let (x, y) = (Term::fresh(false), Term::fresh(false));
+            let terms = [x.unary(Unary::Sin), y.unary(Unary::Sin), &x * &y, &y * &x, Term::variable("z", false), x, y];
+            let mut positions = Vec::from_iter(0..terms.len());
+            positions.sort_by_key(|&position| &terms[position]);
+            positions
+        };
+        let first = order();
+        assert!((0..1000).all(|_| order() == first));
+    }
 }
