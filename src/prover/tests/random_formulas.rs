@@ -161,7 +161,9 @@ fn algebra_agrees_with_evaluation() {
                     let agrees = value(form, point).value().is_some_and(|new| new.minus(&own).possible_signs().zero);
                     assert!(agrees, "{form}: {}", place());
                 }
-                let seen = truth_of(&value(&claim.conclusion, point));
+                // Where the claim has no value, both truth values are right.
+                let has_value = truth_of(&value(&claim.conclusion.defined(), point)) == Some(true);
+                let seen = truth_of(&value(&claim.conclusion, point)).filter(|_| has_value);
                 assert!(truth.zip(seen).is_none_or(|(truth, seen)| truth == seen), "truth: {}", place());
                 compared += 1;
             }
@@ -172,17 +174,23 @@ fn algebra_agrees_with_evaluation() {
 
 #[test]
 fn derivatives_agree_with_difference_quotients() {
-    let (step, mut compared) = (Term::number(2).powi(-70), 0);
+    let mut compared = 0;
     for (mut case, problem) in cases(1500) {
         let (x, claim) = (&problem.claim().variables[0].term, &problem.claim().conclusion);
         let Some((f, slope)) = claim.args().first().and_then(|f| Some((f, f.derivative(x)?))) else { continue };
-        let quotient = (f.substitute(x, &(x + &step)) - f.substitute(x, &(x - &step))) / (&step * 2);
-        let close = (quotient - &slope).abs().at_most(&((slope.abs() + f.abs() + 1) / 1_000_000));
+        let is_far = |point: &[(Term, Term)], bits: u32| {
+            let step = Term::number(2).powi(-i64::from(bits / 3));
+            let quotient = (f.substitute(x, &(x + &step)) - f.substitute(x, &(x - &step))) / (&step * 2);
+            let close = (quotient - &slope).abs().at_most(&((slope.abs() + f.abs() + 1) / 1_000_000));
+            let close = close.replace(point).value(bits, &NoEnvironment, &Meter::new(1 << 32, None));
+            truth_of(&close.unwrap()) == Some(false)
+        };
         let smooth = f.regular(std::slice::from_ref(x), Regularity::Smooth);
         for point in case.points(&problem).iter().filter(|point| truth_of(&value(&smooth, point)) == Some(true)) {
             let moderate = truth_of(&value(&slope.abs().at_most(&1_000_000.into()), point));
             assert!(value(&slope, point).value().is_some(), "{slope} at {point:?}");
-            assert!(moderate != Some(true) || truth_of(&value(&close, point)) != Some(false), "{f} at {point:?}");
+            // A branch may change within the first step.
+            assert!(moderate != Some(true) || !(is_far(point, 210) && is_far(point, 900)), "{f} at {point:?}");
             compared += 1;
         }
     }
