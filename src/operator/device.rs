@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::cpu::Cpu;
-use super::plan::Kernel;
+use super::plan::{Stage, Target};
 use super::{ModelError, Result};
 
 /// Memory on a device. Clones share it.
@@ -29,6 +29,8 @@ pub trait Device: Send + Sync {
     /// The most entries in one buffer, if it is a GPU.
     fn buffer_limit(&self) -> Option<usize>;
 
+    fn target(&self) -> Target;
+
     /// A buffer of zeros.
     fn allocate(&self, count: usize) -> Result<Buffer>;
 
@@ -37,7 +39,7 @@ pub trait Device: Send + Sync {
     fn read(&self, buffer: &Buffer, offset: usize, count: usize) -> Result<Vec<f64>>;
 
     /// Prepares kernels whose accesses index `buffers`. Programs that run `beside_others` keep to one thread.
-    fn load(&self, kernels: Vec<Kernel>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>>;
+    fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>>;
 }
 
 pub trait Executable: Send + Sync {

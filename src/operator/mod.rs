@@ -31,3 +31,7 @@ pub mod unified;
 pub mod workspace;
 
 pub use error::{ModelError, Result};
+
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(format!("LC_{name}")).map_or(default, |text| text.parse().unwrap())
+}

@@ -196,11 +196,12 @@ impl Task for NetworkTask {
         let losses = match self.loss {
             Loss::Regression => (self.perceptron.apply(parameters, xi) - f).square(),
             Loss::Pinn => {
-                let Jet { value, gradient, laplacian } = self.perceptron.jet(parameters, xi, a);
+                let Jet { value, gradient, laplacian } = self.perceptron.jet(parameters, xi, Some(a));
+                let laplacian = laplacian.expect("the diffusion is given");
                 (factor * value - (vector * gradient).sum([1]) - m * laplacian - f).square()
             }
             Loss::Ritz => {
-                let Jet { value, gradient, .. } = self.perceptron.jet(parameters, xi, a);
+                let Jet { value, gradient, .. } = self.perceptron.jet(parameters, xi, None);
                 let u = &m * &value;
                 ((a * (m * gradient + vector * value).square()).sum([1]) + factor * u.square()) * 0.5 - f * u
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use super::device::{Buffer, Device, Executable};
 use super::graph::{Id, Op, Tensor, ancestors, dependents};
-use super::plan::{Assignment, Lowering, Slot};
+use super::plan::{Assignment, Kernel, Plan, Slot};
 use super::solver::Loop;
 
 /// Where a node's entries start. They are contiguous.
@@ -95,18 +95,15 @@ impl Workspace {
 
     /// Groups of assignments, one after the other, without fixed points.
     pub fn sequence(&mut self, groups: &[&[Assignment]]) -> Result<Box<dyn Executable>> {
-        let mut lowering = Lowering::default();
-        groups.iter().for_each(|group| lowering.add(group, |node| self.is_known(node)));
-        let (mut kernels, slots) = (lowering.kernels, lowering.slots);
-
+        let Plan { mut stages, slots } = Plan::new(groups, self.device.target(), |node| self.is_known(node));
         let mut last_use = vec![0; slots.len()];
-        for (step, kernel) in kernels.iter().enumerate() {
-            kernel.inputs.iter().chain([&kernel.output]).for_each(|access| last_use[access.buffer] = step);
+        for (step, stage) in stages.iter().enumerate() {
+            stage.iter().flat_map(Kernel::buffers).for_each(|slot| last_use[slot] = step);
         }
         let mut free_from = vec![0; self.temporaries.len()];
         let (mut homes, mut buffers) = (vec![None; slots.len()], Vec::<Buffer>::new());
-        for (step, kernel) in kernels.iter_mut().enumerate() {
-            for access in kernel.inputs.iter_mut().chain([&mut kernel.output]) {
+        for (step, stage) in stages.iter_mut().enumerate() {
+            for access in stage.iter_mut().flat_map(Kernel::accesses_mut) {
                 let home = match (homes[access.buffer].take(), &slots[access.buffer]) {
                     (Some(home), _) => home,
                     (_, Slot::Known(node)) => self.home(node)?,
@@ -121,7 +118,7 @@ impl Workspace {
                 access.buffer = index;
             }
         }
-        self.device.load(kernels, buffers, self.beside_others)
+        self.device.load(stages, buffers, self.beside_others)
     }
 
     fn is_known(&self, node: &Tensor) -> bool {

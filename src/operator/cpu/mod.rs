@@ -1,16 +1,21 @@
 //! The CPU back end: faer's matrix product, and vectorised elementwise code.
 
-mod map;
+mod kernel;
 mod products;
 mod real;
+mod routine;
+mod sparse;
+mod strided;
 
 use std::marker::PhantomData;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 
+use kernel::{Prepared, Scratch};
 use real::Real;
+use routine::Window;
 
 use super::device::{Buffer, Device, Executable};
-use super::plan::{Kernel, Work};
+use super::plan::{Stage, Target};
 use super::{ModelError, Result};
 
 #[derive(Default)]
@@ -29,6 +34,10 @@ impl<T: Real> Device for Cpu<T> {
 
     fn buffer_limit(&self) -> Option<usize> {
         None
+    }
+
+    fn target(&self) -> Target {
+        Target::Cpu
     }
 
     fn allocate(&self, count: usize) -> Result<Buffer> {
@@ -50,34 +59,45 @@ impl<T: Real> Device for Cpu<T> {
         Ok(entries::<T>(buffer).read().expect(UNPOISONED)[offset..][..count].iter().map(|&x| x.into()).collect())
     }
 
-    fn load(&self, kernels: Vec<Kernel>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>> {
-        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, real: PhantomData }))
+    fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>> {
+        let kernels = stages.into_iter().flatten().map(Prepared::new).collect();
+        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, scratch: Mutex::default() }))
     }
 }
 
 struct CpuProgram<T> {
-    kernels: Vec<Kernel>,
+    kernels: Vec<Prepared>,
     buffers: Vec<Buffer>,
     threaded: bool,
-    real: PhantomData<T>,
+    scratch: Mutex<Scratch<T>>,
+}
+
+impl<T: Real> CpuProgram<T> {
+    fn run_kernel(&self, kernel: &Prepared, scratch: &mut Scratch<T>) {
+        let (mut read, mut written) = (Vec::new(), Vec::new());
+        for &(buffer, is_written) in &kernel.buffers {
+            let lock = entries::<T>(&self.buffers[buffer]);
+            read.push((!is_written).then(|| lock.read().expect(UNPOISONED)));
+            written.push(is_written.then(|| lock.write().expect(UNPOISONED)));
+        }
+        let inputs = Vec::from_iter(read.iter().map(|guard| guard.as_ref().map(|entries| &entries[..])));
+        let windows = written.iter_mut().map(|guard| match guard {
+            Some(entries) => Window { entries, skipped: 0 },
+            None => Window::default(),
+        });
+        kernel.run(&inputs, &mut Vec::from_iter(windows), scratch, self.threaded);
+    }
 }
 
 impl<T: Real> Executable for CpuProgram<T> {
     fn run(&self) {
-        for kernel in &self.kernels {
-            let entries = |buffer: usize| entries::<T>(&self.buffers[buffer]);
-            let others = kernel.inputs.iter().map(|input| Some(input.buffer).filter(|&b| b != kernel.output.buffer));
-            let guards: Vec<_> = others.map(|buffer| Some(entries(buffer?).read().expect(UNPOISONED))).collect();
-            // `None` stands for the output's own buffer.
-            let inputs: Vec<Option<&[T]>> = guards.iter().map(|guard| Some(&guard.as_ref()?[..])).collect();
-            let output = &mut entries(kernel.output.buffer).write().expect(UNPOISONED)[..];
-            let input = |position: usize| inputs[position].expect("a buffer other than the output's");
-            match &kernel.work {
-                Work::Map(code, reduction) => map::run(kernel, code, *reduction, &inputs, output, self.threaded),
-                Work::Product => products::dense(kernel, [input(0), input(1)], output, self.threaded),
-                Work::Sparse(matrix) => products::sparse(kernel, matrix, input(0), output),
-                Work::Scan(dag) => products::scan(kernel, dag, input(0), output),
-            }
-        }
+        let scratch = &mut self.scratch.lock().expect(UNPOISONED);
+        self.kernels.iter().for_each(|kernel| self.run_kernel(kernel, scratch));
     }
+}
+
+/// The first entries of a vector that grows to hold them.
+fn first<T: Real>(entries: &mut Vec<T>, count: usize) -> &mut [T] {
+    entries.resize(entries.len().max(count), T::default());
+    &mut entries[..count]
 }

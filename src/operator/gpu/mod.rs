@@ -4,18 +4,21 @@
 
 mod map;
 mod product;
+mod reduction;
 mod shader;
+mod site;
 mod sparse;
+mod tiling;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
-use shader::Shader;
+use shader::{Limits, Shader};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, ComputePipeline};
 
 use super::device::{Buffer, Device, Executable};
-use super::plan::{Access, Kernel, Work};
+use super::plan::{Stage, Target};
 use super::{ModelError, Result};
 
 const BYTES: u64 = size_of::<f32>() as u64;
@@ -91,6 +94,11 @@ impl Gpu {
         })
     }
 
+    fn limits(&self) -> Limits {
+        let limits = self.queue.device.limits();
+        Limits { buffers: limits.max_storage_buffers_per_shader_stage.min(64) as usize - 1, workgroup_bytes: limits.max_compute_workgroup_storage_size as usize }
+    }
+
     fn pipeline(&self, source: String) -> ComputePipeline {
         let device = &self.queue.device;
         let compile = |source: &String| {
@@ -137,12 +145,16 @@ impl Device for Gpu {
         Some((limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / BYTES).min(1 << 30) as usize)
     }
 
+    fn target(&self) -> Target {
+        Target::Gpu { most_buffers: self.limits().buffers }
+    }
+
     fn allocate(&self, count: usize) -> Result<Buffer> {
         if let Some(limit) = self.buffer_limit().filter(|&limit| count > limit) {
             let message = format!("a tensor of {count} numbers is beyond the limit of {limit} on {}", self.name);
             return Err(ModelError::new(message).with_help("use a smaller model or grid, or `--device cpu`"));
         }
-        let buffer = self.queue.buffer(count, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
+        let buffer = self.queue.buffer(count.next_multiple_of(4), BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
         self.queue.check().map(|()| Buffer(Arc::new(buffer)))
     }
 
@@ -167,41 +179,12 @@ impl Device for Gpu {
         Ok(bytemuck::cast_slice::<u8, f32>(&bytes).iter().map(|&value| value.into()).collect())
     }
 
-    fn load(&self, kernels: Vec<Kernel>, buffers: Vec<Buffer>, _: bool) -> Result<Box<dyn Executable>> {
-        let mut scratch = Scratch { first: buffers.len(), sizes: [0; 2], uses: 0 };
-        let mut shaders = Vec::new();
-        for kernel in &kernels {
-            match &kernel.work {
-                Work::Map(code, None) => shaders.push(map::plain(kernel, code)),
-                Work::Map(code, Some(reduction)) => {
-                    shaders.extend(map::reduced(kernel, code, *reduction, &mut scratch))
-                }
-                Work::Product => shaders.extend(product::shaders(kernel, &mut scratch)),
-                Work::Sparse(matrix) => shaders.push(sparse::product(kernel, matrix)),
-                Work::Scan(dag) => shaders.extend(sparse::scan(kernel, dag)),
-            }
-        }
-        let buffers =
-            [buffers, vec![self.allocate(scratch.sizes[0].max(1))?, self.allocate(scratch.sizes[1].max(1))?]].concat();
+    fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, _: bool) -> Result<Box<dyn Executable>> {
+        let shaders = shader::shaders(&stages, self.limits());
+        if crate::operator::knob("SHOW",0)>0 { for s in &shaders { eprintln!("{:8.1} MB {}", s.bytes as f64/1e6, s.label()); } eprintln!("{} dispatches {} MB", shaders.len(), shaders.iter().map(|s| s.bytes).sum::<usize>()/1000000); }
         let dispatches = shaders.iter().map(|shader| self.dispatch(shader, &buffers)).collect();
         self.queue.check()?;
         Ok(Box::new(GpuProgram { queue: self.queue.clone(), dispatches }))
-    }
-}
-
-/// Two more buffers, which hold partial sums in turn.
-struct Scratch {
-    first: usize,
-    sizes: [usize; 2],
-    uses: usize,
-}
-
-impl Scratch {
-    fn take(&mut self, shape: &[usize]) -> Access {
-        self.uses += 1;
-        let access = Access::contiguous(self.first + self.uses % 2, 0, shape);
-        self.sizes[self.uses % 2] = self.sizes[self.uses % 2].max(access.count());
-        access
     }
 }
 

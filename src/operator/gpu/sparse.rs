@@ -1,44 +1,61 @@
-//! Shaders for sparse products and scans. A thread follows one feature, so none writes where another does.
+//! Shaders for sparse products and scans. A thread follows its own features, so none writes where another does.
 
-use super::shader::{LONGEST_LOOP, Shader};
-use crate::operator::graph::{Dag, SparseMatrix};
-use crate::operator::plan::Kernel;
+use super::shader::{LANES, Shader};
+use super::site::{Index, Site, epilogue};
+use crate::operator::graph::SparseMatrix;
+use crate::operator::plan::{Access, Kernel};
 
-pub fn product(kernel: &Kernel, SparseMatrix(matrix): &SparseMatrix) -> Shader {
-    let (rows, columns, features) = (matrix.rows(), matrix.cols(), kernel.output.axes[2].size);
-    let mut shader = Shader::with_threads(&kernel.inputs, &kernel.output, kernel.output.count());
+/// Mesa's software driver silently ends a thread's loops after 65535 rounds in all, so a scan goes in stretches.
+pub const LONGEST_STRETCH: usize = 8192;
+
+pub fn product(
+    shader: &mut Shader,
+    kernel: &Kernel,
+    SparseMatrix(matrix): &SparseMatrix,
+    input: &Access,
+    features: usize,
+) -> (usize, String) {
+    let (rows, columns, first) = (matrix.rows(), matrix.cols(), shader.table.len());
     // Where each row's entries start in the table, and then each entry's column and value.
-    shader.table.extend(matrix.proper_indptr().iter().map(|start| rows as u32 + 1 + 2 * start));
+    shader.table.extend(matrix.proper_indptr().iter().map(|start| (first + rows + 1) as u32 + 2 * start));
     let entries = matrix.indices().iter().zip(matrix.data());
     shader.table.extend(entries.flat_map(|(&column, &value)| [column, (value as f32).to_bits()]));
-    shader.body += &format!(
-        "let row = thread/{features}u % {rows}u;
-        let start = thread/{features}u/{rows}u*{columns}u*{features}u + thread % {features}u;
-        var total = 0.0;
-        for (var entry = table[row]; entry < table[row + 1u]; entry += 2u) {{
-            total += bitcast<f32>(table[entry + 1u])*{};
-        }}
-        {} = total;",
-        shader.entry(0, &format!("start + table[entry]*{features}u")),
-        shader.output("thread")
+    let width = if features.is_multiple_of(4) { 4 } else { 1 };
+    let term = Site::in_row(Index::new(format!("start + table[entry]*{features}u"), input.count(), 1), width);
+    let result = Site::in_row(Index::new("result", kernel.count, 1), width);
+    let statements = format!(
+        "let result = (group*{LANES}u + lane)*{width}u;
+        if result >= {}u {{ return; }}
+        let row = {first}u + result/{features}u % {rows}u;
+        let start = result/{features}u/{rows}u*{columns}u*{features}u + result % {features}u;
+        var total = vec4f();
+        let end = table[row + 1u];
+        for (var entry = table[row]; entry < end; entry += 2u) {{ total += bitcast<f32>(table[entry + 1u])*{}; }}
+        {}",
+        kernel.count,
+        term.load(shader, input),
+        epilogue(shader, kernel, &[(result, "total".into())])
     );
-    shader
+    (kernel.count.div_ceil(width * LANES), statements)
 }
 
-pub fn scan(kernel: &Kernel, dag: &Dag) -> Vec<Shader> {
-    let [batch, vertices, features] = [0, 1, 2].map(|axis| kernel.output.axes[axis].size);
-    let stretch = |steps: &[[u32; 3]]| {
-        let mut shader = Shader::with_threads(&kernel.inputs, &kernel.output, batch * features);
-        shader.table = steps.concat();
-        shader.body += &format!(
-            "let sample = thread/{features}u;
-            let start = sample*{vertices}u*{features}u + thread % {features}u;
-            for (var step = 0u; step < arrayLength(&table); step += 3u) {{ {} += {}*{}; }}",
-            shader.output(&format!("start + table[step + 1u]*{features}u")),
-            shader.entry(0, &format!("sample*{}u + table[step + 2u]", dag.steps.len())),
-            shader.output(&format!("start + table[step]*{features}u")),
-        );
-        shader
-    };
-    dag.steps.chunks(LONGEST_LOOP).map(stretch).collect()
+pub fn scan(
+    shader: &mut Shader,
+    steps: &[[u32; 3]],
+    [states, weights]: [&Access; 2],
+    [batch, vertices, features]: [usize; 3],
+) -> (usize, String) {
+    shader.table = steps.concat();
+    let [from, to] = ["step", "step + 1u"].map(|entry| format!("start + table[{entry}]*{features}u"));
+    let weight = shader.load(1, weights, &format!("sample*{}u + table[step + 2u]", weights.count() / batch));
+    let sum = format!("{} + {weight}*{}", shader.load(1, states, &to), shader.load(1, states, &from));
+    let statements = format!(
+        "let thread = group*{LANES}u + lane;
+        let sample = thread/{features}u;
+        if sample >= {batch}u {{ return; }}
+        let start = sample*{vertices}u*{features}u + thread % {features}u;
+        for (var step = 0u; step < arrayLength(&table); step += 3u) {{ {} }}",
+        shader.store(1, states, &to, &sum)
+    );
+    ((batch * features).div_ceil(LANES), statements)
 }

@@ -11,7 +11,12 @@ impl Tensor {
 
     pub fn binary(&self, function: Binary, other: &Tensor) -> Tensor {
         let shape = joint_shape(self.shape(), other.shape());
-        Tensor::new(Op::Binary(function), vec![self.broadcast(&shape), other.broadcast(&shape)], shape)
+        let (x, y) = (self.broadcast(&shape), other.broadcast(&shape));
+        match (function, x.op(), y.op()) {
+            (Binary::Add, Op::Constant(0.0), _) | (Binary::Multiply, Op::Constant(1.0), _) => y,
+            (Binary::Add, _, Op::Constant(0.0)) | (Binary::Multiply, _, Op::Constant(1.0)) => x,
+            _ => Tensor::new(Op::Binary(function), vec![x, y], shape),
+        }
     }
 
     pub fn exp(&self) -> Tensor {
@@ -90,8 +95,12 @@ impl Tensor {
         let (own_batch, &[rows, inner]) = self.shape().split_last_chunk().expect("a matrix");
         let (other_batch, &[other_inner, columns]) = other.shape().split_last_chunk().expect("a matrix");
         assert_eq!(inner, other_inner, "{:?} times {:?}", self.shape(), other.shape());
-        if inner == 1 {
+        // With one term or one column no entry is used twice, and elementwise work fuses more freely.
+        if other_batch.is_empty() && inner == 1 {
             return self * other;
+        }
+        if other_batch.is_empty() && columns == 1 {
+            return (self * other.reshape(&[inner])).sum([self.rank() - 1]);
         }
         if other_batch.is_empty() && !own_batch.is_empty() {
             // One tall product, so that the gradient of `other` is one product too.

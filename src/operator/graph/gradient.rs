@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::shapes::Block;
 use super::{Binary, Id, Op, Reduction, Tensor, Unary, ancestors, dependents};
 
 /// The gradient of Σ cotangent·output with respect to each input, with the cotangent held fixed. `None` where the
@@ -13,17 +14,42 @@ pub fn gradients(output: &Tensor, cotangent: &Tensor, inputs: &[Tensor]) -> Vec<
     let nodes = ancestors([output], |_| false);
     let needed = dependents(&nodes, inputs, |node| !matches!(node.op(), Op::Detach));
     let mut known: FxHashMap<Id, Tensor> = FxHashMap::default();
+    // The cotangents of a node's slices are assembled at once, and not each padded with zeros.
+    let mut blocks: FxHashMap<Id, Vec<Block>> = FxHashMap::default();
+    let add = |known: &mut FxHashMap<Id, Tensor>, node: &Tensor, share: Tensor| {
+        let total = known.get(&node.id()).map_or_else(|| share.clone(), |earlier| earlier + &share);
+        known.insert(node.id(), total);
+    };
     known.insert(output.id(), cotangent.broadcast(output.shape()));
     for node in nodes.iter().rev().filter(|node| needed.contains(&node.id())) {
+        for layer in disjoint_layers(blocks.remove(&node.id()).unwrap_or_default()) {
+            add(&mut known, node, Tensor::assemble(layer, node.shape()));
+        }
         let Some(cotangent) = known.get(&node.id()).cloned() else { continue };
         for (position, arg) in node.args().iter().enumerate().filter(|(_, arg)| needed.contains(&arg.id())) {
-            if let Some(share) = pull_back(node, position, &cotangent) {
-                let total = known.get(&arg.id()).map_or_else(|| share.clone(), |earlier| earlier + &share);
-                known.insert(arg.id(), total);
+            if let Op::Slice(start) = node.op() {
+                blocks.entry(arg.id()).or_default().push((start.clone(), cotangent.clone()));
+            } else if let Some(share) = pull_back(node, position, &cotangent) {
+                add(&mut known, arg, share);
             }
         }
     }
     inputs.iter().map(|input| known.get(&input.id()).cloned()).collect()
+}
+
+/// Sorts blocks into sets in which none meets another.
+fn disjoint_layers(blocks: Vec<Block>) -> Vec<Vec<Block>> {
+    let are_apart = |(a, x): &Block, (b, y): &Block| {
+        (0..a.len()).any(|axis| a[axis] + x.shape()[axis] <= b[axis] || b[axis] + y.shape()[axis] <= a[axis])
+    };
+    let mut layers: Vec<Vec<Block>> = Vec::new();
+    for block in blocks {
+        match layers.iter_mut().find(|layer| layer.iter().all(|other| are_apart(other, &block))) {
+            Some(layer) => layer.push(block),
+            None => layers.push(vec![block]),
+        }
+    }
+    layers
 }
 
 /// What the cotangent `g` of `node` adds to that of the argument at `position`.
@@ -52,7 +78,6 @@ fn pull_back(node: &Tensor, position: usize, g: &Tensor) -> Option<Tensor> {
             inverse.sort_by_key(|&axis| order[axis]);
             g.permute(&inverse)
         }
-        (Op::Slice(start), _) => g.embed(start, arg.shape()),
         (Op::Broadcast, _) => g.sum((0..arg.rank()).filter(|&axis| arg.shape()[axis] == 1)),
         (Op::Assemble(starts), _) => g.block(&starts[position], arg.shape()),
         (Op::Sparse(matrix), _) => g.sparse(&matrix.transpose()),
@@ -71,6 +96,7 @@ fn pull_back(node: &Tensor, position: usize, g: &Tensor) -> Option<Tensor> {
             Tensor::new(Op::FixedPoint(*solver), vec![y, image, node.clone()], node.shape().into())
         }
         (Op::FixedPoint(_) | Op::Reduce(Reduction::Max) | Op::Detach, _) => return None,
+        (Op::Slice(_), _) => unreachable!("slices are assembled together"),
         (Op::Variable | Op::Data(_) | Op::Constant(_), _) => unreachable!("a leaf has no argument"),
     })
 }

@@ -61,7 +61,7 @@ pub enum Op {
     FixedPoint(Solver),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Exp,
     Ln,
@@ -76,7 +76,7 @@ pub enum Unary {
     GeluSlope,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Subtract,
@@ -86,7 +86,7 @@ pub enum Binary {
     Gate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
     Sum,
     Max,

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::{Op, Tensor, count};
 
+/// A tensor, with the index at which it starts in a larger one.
+pub(super) type Block = (Vec<usize>, Tensor);
+
 impl Tensor {
     fn view(&self, op: Op, shape: Vec<usize>) -> Tensor {
         match self.op() {
@@ -63,7 +66,13 @@ impl Tensor {
         if shape == self.shape() {
             return self.clone();
         }
-        Tensor::new(Op::Assemble(vec![start.into()]), vec![self.clone()], shape.into())
+        Tensor::assemble(vec![(start.into(), self.clone())], shape)
+    }
+
+    /// Zeros of this shape, but for some disjoint blocks.
+    pub(super) fn assemble(blocks: Vec<Block>, shape: &[usize]) -> Tensor {
+        let (starts, parts) = blocks.into_iter().unzip();
+        Tensor::new(Op::Assemble(starts), parts, shape.into())
     }
 
     pub fn concatenate(parts: &[Tensor], axis: usize) -> Tensor {

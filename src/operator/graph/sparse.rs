@@ -10,8 +10,8 @@ use super::{Op, Tensor};
 #[derive(Clone)]
 pub struct SparseMatrix(pub CsMatI<f64, u32>);
 
-/// A thread of a GPU sums a whole row, so longer rows are summed in two stages.
-const LONGEST_ROW: usize = 1024;
+/// A thread of a GPU sums a whole row, so longer rows are summed in stages.
+const LONGEST_ROW: usize = 64;
 
 impl SparseMatrix {
     /// From `(row, column, value)`. Repeated entries add up.

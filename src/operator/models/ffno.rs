@@ -74,7 +74,7 @@ impl Ffno {
             order.swap(axis, last);
             let lines = v.permute(&order);
             let flat = lines.reshape(&[count(&lines.shape()[..last]), v.shape()[axis], width]);
-            Ok(convolution(&flat, &[weight], &[0], 0).reshape(lines.shape()).permute(&order))
+            Ok(convolution(&flat, &[weight], &[0], 0).on_grid().reshape(lines.shape()).permute(&order))
         };
         (1..last).try_fold(along(last)?, |sum, axis| Ok(sum + along(axis)?))
     }

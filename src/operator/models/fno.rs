@@ -54,7 +54,7 @@ impl Fno {
         let mut v = padding.add(&parameters.linear("fc0", &with_coordinates(input, |size| size - 1), width));
         for layer in 0..self.layers {
             v = if layer == 0 { v } else { self.activation.of(&v) };
-            v = corner_convolution(parameters, &format!("conv{layer}"), &v, &modes)?
+            v = corner_convolution(parameters, &format!("conv{layer}"), &v, &modes)?.on_grid()
                 + parameters.pointwise(&format!("w{layer}"), &v, width, modes.len());
         }
         Ok(padding.remove(&v))

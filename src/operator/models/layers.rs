@@ -48,8 +48,11 @@ impl Parameters {
     }
 
     pub fn pointwise(&mut self, name: &str, x: &Tensor, outputs: usize, kernel_axes: usize) -> Tensor {
-        self.product(name, x, outputs, kernel_axes)
-            + self.real(&format!("{name}.bias"), &[outputs], Start::linear(x.features()))
+        self.product(name, x, outputs, kernel_axes) + self.bias(name, x.features(), outputs)
+    }
+
+    pub fn bias(&mut self, name: &str, inputs: usize, outputs: usize) -> Tensor {
+        self.real(&format!("{name}.bias"), &[outputs], Start::linear(inputs))
     }
 
     pub fn linear(&mut self, name: &str, x: &Tensor, outputs: usize) -> Tensor {

@@ -4,6 +4,9 @@ use super::layers::Activation;
 use crate::operator::graph::{Tensor, gradients};
 use crate::operator::parameters::{Parameters, Start};
 
+/// The most partial derivatives that are treated one at a time.
+const MOST_SEPARATE: usize = 16;
+
 /// Its weights are named as in a `Sequential` of linear maps and activations.
 pub struct Perceptron {
     /// The number of outputs of each layer.
@@ -19,8 +22,8 @@ pub struct Jet {
     pub value: Tensor,
     /// `[points, dimension]`.
     pub gradient: Tensor,
-    /// Σ aᵢ·∂ᵢ², `[points, 1]`.
-    pub laplacian: Tensor,
+    /// Σ aᵢ·∂ᵢ², `[points, 1]`, if the aᵢ were given.
+    pub laplacian: Option<Tensor>,
 }
 
 impl Perceptron {
@@ -43,12 +46,19 @@ impl Perceptron {
     }
 
     /// `diffusion` holds the aᵢ, and broadcasts to the shape of `x`. The last layer has one output.
-    pub fn jet(&self, parameters: &mut Parameters, x: &Tensor, diffusion: &Tensor) -> Jet {
+    ///
+    /// The value, its partial derivatives and its Laplacian are stacked, so that a layer takes one product.
+    pub fn jet(&self, parameters: &mut Parameters, x: &Tensor, diffusion: Option<&Tensor>) -> Jet {
         let (points, dimension) = (x.shape()[0], x.features());
-        let diffusion = diffusion.broadcast(x.shape()).reshape(&[points, dimension, 1]);
+        // One at a time, the derivatives fuse into a single pass over the stack. Many would make its code too long.
+        let together = if dimension <= MOST_SEPARATE { 1 } else { dimension };
+        let partials = |stack: &Tensor, first: usize| {
+            Vec::from_iter((first..first + dimension).step_by(together).map(|k| stack.slice(0, k..k + together)))
+        };
+        let diffusion = diffusion.map(|a| partials(&a.broadcast(x.shape()).transpose().reshape(&[dimension, points, 1]), 0));
         let (weight, bias) = self.layer(parameters, 0, dimension);
-        let mut z = x.matmul(&weight) + bias;
-        let mut jacobian = weight.broadcast(&[points, dimension, z.features()]);
+        let mut z = (x.matmul(&weight) + bias).reshape(&[1, points, weight.features()]);
+        let mut jacobian = partials(&weight.reshape(&[dimension, 1, z.features()]), 0);
         let mut laplacian = Tensor::constant(z.shape(), 0.0);
         for layer in 1..self.sizes.len() {
             let derivative = |y: &Tensor| {
@@ -57,12 +67,22 @@ impl Perceptron {
             };
             let y = self.activation.of(&z);
             let slope = derivative(&y);
-            let squares = (jacobian.square() * &diffusion).sum([1]).reshape(z.shape());
+            let mut parts = Vec::from_iter([y].into_iter().chain(jacobian.iter().map(|partial| &slope * partial)));
+            if let Some(diffusion) = &diffusion {
+                let squares = jacobian.iter().zip(diffusion).map(|(partial, a)| (partial.square() * a).sum([0]));
+                let squares = squares.fold(Tensor::constant(&[], 0.0), |sum, square| sum + square);
+                parts.push(&slope * laplacian + derivative(&slope) * squares);
+            }
             let (weight, bias) = self.layer(parameters, layer, z.features());
-            laplacian = (&slope * laplacian + derivative(&slope) * squares).matmul(&weight);
-            jacobian = (slope.reshape(&[points, 1, z.features()]) * jacobian).matmul(&weight);
-            z = y.matmul(&weight) + bias;
+            let stack = Tensor::concatenate(&parts, 0).matmul(&weight);
+            let last = stack.shape()[0] - 1;
+            (z, jacobian, laplacian) = (stack.slice(0, 0..1) + bias, partials(&stack, 1), stack.slice(0, last..last + 1));
         }
-        Jet { value: z, gradient: jacobian.reshape(&[points, dimension]), laplacian }
+        let gradient = Tensor::concatenate(&jacobian, 0).broadcast(&[dimension, points, 1]);
+        Jet {
+            value: z.reshape(&[points, 1]),
+            gradient: gradient.reshape(&[dimension, points]).transpose(),
+            laplacian: diffusion.map(|_| laplacian.reshape(&[points, 1])),
+        }
     }
 }

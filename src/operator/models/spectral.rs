@@ -4,7 +4,7 @@
 use std::f64::consts::TAU;
 
 use super::layers::grid;
-use crate::operator::graph::Tensor;
+use crate::operator::graph::{Tensor, count};
 use crate::operator::parameters::{Parameters, Start};
 use crate::operator::{ModelError, Result};
 
@@ -47,53 +47,78 @@ fn matrix(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> T
     Tensor::data(&[rows, columns], (0..rows * columns).map(|index| entry(index / columns, index % columns)))
 }
 
+/// The complex transform along an axis of this size, on interleaved real and imaginary parts.
+fn rotation(frequency: isize, index: usize, size: usize, to: usize, from: usize) -> f64 {
+    let [cos, sin] = wave(frequency, index, size);
+    [[cos, -sin], [sin, cos]][to % 2][from % 2]
+}
+
+/// A real function on a grid, by a few of its modes.
+pub struct Spectrum {
+    /// `[batch, rows, 2, columns, channels]`: the real and the imaginary parts. A linear map of the channels may be
+    /// applied to these, at a fraction of its cost on the grid.
+    pub coefficients: Tensor,
+    /// Each row's, along the first axis of a plane grid. The columns are the frequencies 0, 1, ... of the last axis.
+    frequencies: Vec<isize>,
+    grid: Vec<usize>,
+}
+
+impl Spectrum {
+    fn of(v: &Tensor, frequencies: &[isize], columns: usize) -> Spectrum {
+        let (batch, channels, rows, width) = (v.shape()[0], v.features(), frequencies.len(), v.shape()[v.rank() - 2]);
+        let analysis = matrix(2 * columns, width, |l, x| wave(-((l % columns) as isize), x, width)[l / columns]);
+        let mut parts = analysis.matmul(v);
+        if let [height, _] = *grid(v) {
+            let analysis = matrix(2 * rows, 2 * height, |k, y| rotation(-frequencies[k / 2], y / 2, height, k, y));
+            parts = analysis.matmul(&parts.reshape(&[batch, 2 * height, columns * channels]));
+        }
+        let coefficients = parts.reshape(&[batch, rows, 2, columns, channels]);
+        Spectrum { coefficients, frequencies: frequencies.into(), grid: grid(v).into() }
+    }
+
+    pub fn on_grid(&self) -> Tensor {
+        let &[batch, rows, _, columns, channels] = self.coefficients.shape() else { unreachable!("it has five axes") };
+        let (width, lines) = (self.grid[self.grid.len() - 1], &self.grid[..self.grid.len() - 1]);
+        let mut parts = self.coefficients.reshape(&[batch, 2 * rows, columns * channels]);
+        if let [height] = *lines {
+            let entry = |y: usize, k: usize| rotation(self.frequencies[k / 2], y / 2, height, y, k);
+            parts = matrix(2 * height, 2 * rows, entry).matmul(&parts);
+        }
+        // A column stands for its conjugate too, unless it is its own.
+        let synthesis = matrix(width, 2 * columns, |x, l| {
+            let copies = if (2 * (l % columns)).is_multiple_of(width) { 1.0 } else { 2.0 };
+            copies * wave(-((l % columns) as isize), x, width)[l / columns] / count(&self.grid) as f64
+        });
+        synthesis.matmul(&parts.reshape(&[&[batch], lines, &[2 * columns, channels]].concat()))
+    }
+}
+
 /// Multiplies each kept mode of `v` by its matrix, and drops the others.
 ///
 /// The weights are blocks of rows of modes. Row r acts on the frequency `frequencies[r]` along the first axis of a
-/// plane grid, and writes to that frequency plus `shift`. The columns are the frequencies 0, 1, ... of the last axis.
-pub fn convolution(v: &Tensor, weights: &[Tensor], frequencies: &[isize], shift: isize) -> Tensor {
-    let (batch, channels, sizes) = (v.shape()[0], v.features(), grid(v));
-    let (height, width) = if let [height, width] = *sizes { (height, width) } else { (1, sizes[0]) };
-    let (rows, columns, outputs) = (frequencies.len(), weights[0].shape()[1], weights[0].features());
-    // The complex transform along the first axis, on interleaved real and imaginary parts.
-    let rotation = |frequency: isize, index: usize, to: usize, from: usize| {
-        let [cos, sin] = wave(frequency, index, height);
-        [[cos, -sin], [sin, cos]][to % 2][from % 2]
-    };
-
-    let analysis = matrix(2 * columns, width, |l, x| wave(-((l % columns) as isize), x, width)[l / columns]);
-    let mut spectrum = analysis.matmul(v).reshape(&[batch, 2 * height, columns * channels]);
-    if sizes.len() == 2 {
-        spectrum = matrix(2 * rows, 2 * height, |k, y| rotation(-frequencies[k / 2], y / 2, k, y)).matmul(&spectrum);
-    }
-
-    // (a + ib)(p + iq) has the parts [a, −b]·[p, q] and [b, a]·[p, q].
-    let modes = spectrum.reshape(&[batch, rows, 2, columns, channels]).permute(&[1, 3, 0, 2, 4]);
-    let (a, b) = (modes.slice(3, 0..1), modes.slice(3, 1..2));
-    let real_form = Tensor::concatenate(&[a.clone(), -&b, b, a], 3).reshape(&[rows, columns, 2 * batch, 2 * channels]);
-    let mut done = 0;
+/// plane grid, and writes to that frequency plus `shift`.
+pub fn convolution(v: &Tensor, weights: &[Tensor], frequencies: &[isize], shift: isize) -> Spectrum {
+    let (batch, channels, columns) = (v.shape()[0], v.features(), weights[0].shape()[1]);
+    let (spectrum, mut done) = (Spectrum::of(v, frequencies, columns), 0);
     let mut mix = |block: &Tensor| {
-        done += block.shape()[0];
-        let mixed = real_form.slice(0, done - block.shape()[0]..done).matmul(block);
-        mixed.reshape(&[block.shape()[0], columns, batch, 2, outputs]).permute(&[2, 0, 3, 1, 4])
+        let rows = block.shape()[0];
+        let [a, b] = [0, 1].map(|part| {
+            let modes = spectrum.coefficients.block(&[0, done, part, 0, 0], &[batch, rows, 1, columns, channels]);
+            modes.reshape(&[batch, rows, columns, channels]).permute(&[1, 2, 0, 3])
+        });
+        let [p, q] = [0, 1].map(|part| block.slice(2, part * channels..(part + 1) * channels));
+        done += rows;
+        // (a + ib)(p + iq).
+        let parts = [a.matmul(&p) - b.matmul(&q), a.matmul(&q) + b.matmul(&p)];
+        let shape = [batch, rows, 1, columns, block.features()];
+        Tensor::concatenate(&parts.map(|part| part.permute(&[2, 0, 1, 3]).reshape(&shape)), 2)
     };
-    let mixed = Tensor::concatenate(&Vec::from_iter(weights.iter().map(&mut mix)), 1);
-
-    let mut spectrum = mixed.reshape(&[batch, 2 * rows, columns * outputs]);
-    if sizes.len() == 2 {
-        spectrum =
-            matrix(2 * height, 2 * rows, |y, k| rotation(frequencies[k / 2] + shift, y / 2, y, k)).matmul(&spectrum);
-    }
-    // A column stands for its conjugate too, unless it is its own.
-    let synthesis = matrix(width, 2 * columns, |x, l| {
-        let copies = if (2 * (l % columns)).is_multiple_of(width) { 1.0 } else { 2.0 };
-        copies * wave(-((l % columns) as isize), x, width)[l / columns] / (height * width) as f64
-    });
-    synthesis.matmul(&spectrum.reshape(&[&v.shape()[..v.rank() - 2], &[2 * columns, outputs]].concat()))
+    let coefficients = Tensor::concatenate(&Vec::from_iter(weights.iter().map(&mut mix)), 1);
+    Spectrum { coefficients, frequencies: frequencies.iter().map(|frequency| frequency + shift).collect(), ..spectrum }
 }
 
 /// The convolution of the original FNO: `weights1` for the lowest rows, and in a plane `weights2` for the negative ones.
-pub fn corner_convolution(parameters: &mut Parameters, name: &str, v: &Tensor, modes: &[usize]) -> Result<Tensor> {
+pub fn corner_convolution(parameters: &mut Parameters, name: &str, v: &Tensor, modes: &[usize]) -> Result<Spectrum> {
     let rows = if let [rows, _] = *modes { rows as isize } else { 0 };
     check_modes(grid(v), 2 * rows as usize, modes[modes.len() - 1])?;
     let (channels, start) = ([v.features(); 2], Start::Uniform(0.0, (v.features() as f64).powi(-2)));

@@ -173,6 +173,10 @@ fn inspect_stacked(file: &TensorFile) -> Result<Inspection> {
     Ok(inspection)
 }
 
+fn normed(x: Tensor, is_normed: bool) -> Tensor {
+    if is_normed { standardised(&x, 1..x.rank() - 1) } else { x }
+}
+
 /// The layers, for one grid.
 struct Layers<'a> {
     block: &'a Block,
@@ -181,25 +185,29 @@ struct Layers<'a> {
 }
 
 impl Layers<'_> {
-    fn mlp(&mut self, name: &str, x: &Tensor, hidden: usize, outputs: usize) -> Tensor {
-        let hidden = self.parameters.pointwise(&format!("{name}.mlp1"), x, hidden, self.modes.len()).gelu();
-        self.parameters.pointwise(&format!("{name}.mlp2"), &hidden, outputs, self.modes.len())
+    fn pointwise(&mut self, name: &str, x: &Tensor, outputs: usize) -> Tensor {
+        self.parameters.pointwise(name, x, outputs, self.modes.len())
     }
 
     /// M(Kv) + Wv + b, with the names of K, M and W.
-    fn layer(&mut self, names: [&str; 3], v: &Tensor, norm: impl Fn(Tensor) -> Tensor) -> Result<Tensor> {
-        let width = v.features();
-        let convolved = norm(corner_convolution(self.parameters, names[0], v, &self.modes)?);
-        let mixed = norm(self.mlp(names[1], &convolved, width, width));
-        Ok(mixed + norm(self.parameters.pointwise(names[2], v, width, self.modes.len())))
+    fn layer(&mut self, [k, m, w]: [&str; 3], v: &Tensor, is_normed: bool) -> Result<Tensor> {
+        let (width, first) = (v.features(), format!("{m}.mlp1"));
+        let mut convolved = corner_convolution(self.parameters, k, v, &self.modes)?;
+        let hidden = if is_normed {
+            self.pointwise(&first, &normed(convolved.on_grid(), true), width)
+        } else {
+            convolved.coefficients = self.parameters.product(&first, &convolved.coefficients, width, self.modes.len());
+            convolved.on_grid() + self.parameters.bias(&first, width, width)
+        };
+        let mixed = self.pointwise(&format!("{m}.mlp2"), &hidden.gelu(), width);
+        Ok(normed(mixed, is_normed) + normed(self.pointwise(w, v, width), is_normed))
     }
 
     fn block(&mut self, number: u8, v: &Tensor, injected: Option<&Tensor>) -> Result<Tensor> {
         let is_normed = self.block.instance_norm;
-        let norm = |x: Tensor| if is_normed { standardised(&x, 1..x.rank() - 1) } else { x };
-        (0..self.block.block_layers).try_fold(norm(v.clone()), |v, layer| {
+        (0..self.block.block_layers).try_fold(normed(v.clone(), is_normed), |v, layer| {
             let names = ["conv", "mlp", "w"].map(|part| format!("deq_block.deq_block.{number}.{part}{layer}"));
-            let sum = self.layer(names.each_ref().map(String::as_str), &v, norm)?;
+            let sum = self.layer(names.each_ref().map(String::as_str), &v, is_normed)?;
             Ok(injected.into_iter().fold(sum, |sum, g| sum + g).gelu())
         })
     }
@@ -236,8 +244,9 @@ impl Architecture for ThesisFno {
             Depth::Tied(Repetition { repeats }) => layers.injected((0..*repeats).map(|_| 0), &g),
             Depth::Equilibrium(settings) => layers.equilibrium(settings, &g, pass),
         };
-        let v = layers.layer(["conv", "mlp", "w0"], &v?, |x| x)?;
-        Ok(layers.mlp("q", &padding.remove(&v), 4 * width, outputs))
+        let v = layers.layer(["conv", "mlp", "w0"], &v?, false)?;
+        let hidden = layers.pointwise("q.mlp1", &padding.remove(&v), 4 * width).gelu();
+        Ok(layers.pointwise("q.mlp2", &hidden, outputs))
     }
 
     fn warm_up_steps(&self) -> usize {

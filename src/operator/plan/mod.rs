@@ -1,15 +1,26 @@
-//! Turns a graph into kernels: fuses elementwise work, and resolves views to strides.
+//! Turns a graph into kernels that pass over memory as seldom as they can.
+//!
+//! [`lower`] gives each node a kernel and a temporary of its own. [`inline`] moves elementwise work into the kernels
+//! that use it, and [`merge`] into those that produce its inputs. [`sums`] lets products share an accumulator. For a
+//! GPU, [`split`] shares out long sums, and [`stages`] finds what may run at once.
 
 mod access;
-mod fusion;
+mod code;
+mod inline;
+mod kernel;
 mod lower;
-
-use std::sync::Arc;
+mod merge;
+mod split;
+mod stages;
+mod sums;
+mod uses;
 
 pub use access::{Access, Axis};
-pub use lower::{Lowering, Slot};
+pub use code::{Code, Instruction};
+pub use kernel::{Kernel, Product, Reducer, Source, Store, Term};
+pub use lower::Slot;
 
-use super::graph::{Binary, Dag, Reduction, SparseMatrix, Tensor, Unary};
+use super::graph::Tensor;
 
 /// Stores `value` in the variable `target`.
 #[derive(Clone)]
@@ -24,31 +35,50 @@ impl Tensor {
     }
 }
 
-pub struct Kernel {
-    pub work: Work,
-    pub inputs: Vec<Access>,
-    /// Only a `Map` or a `Scan` reads the buffer that it writes, and only a plain `Map` writes with gaps.
-    pub output: Access,
+/// What a plan is made for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// Arithmetic is dear, and a chunk's memory is cached.
+    Cpu,
+    /// Memory is dear, and a kernel needs very many threads.
+    Gpu { most_buffers: usize },
 }
 
-pub enum Work {
-    /// Evaluates the code at each index of the shape that all the accesses share, and stores its last value. With a
-    /// reduction, the output has stride 0 on the reduced axes.
-    Map(Vec<Instruction>, Option<Reduction>),
-    /// Each matrix has stride 1 along one of its two axes.
-    Product,
-    /// The input is contiguous.
-    Sparse(Arc<SparseMatrix>),
-    /// Works in place on the output. The input holds the weights, and is contiguous.
-    Scan(Arc<Dag>),
+impl Target {
+    /// How many buffers a kernel may use.
+    fn most_buffers(self) -> usize {
+        match self {
+            Target::Cpu => 16,
+            Target::Gpu { most_buffers } => most_buffers,
+        }
+    }
 }
 
-/// Operands are the positions of earlier instructions.
-#[derive(Clone, Copy, Debug)]
-pub enum Instruction {
-    /// The input at this position.
-    Load(usize),
-    Constant(f64),
-    Unary(Unary, usize),
-    Binary(Binary, usize, usize),
+/// Kernels of which none reads or writes an entry that another writes.
+pub type Stage = Vec<Kernel>;
+
+pub struct Plan {
+    pub stages: Vec<Stage>,
+    /// What each access's `buffer` stands for.
+    pub slots: Vec<Slot>,
+}
+
+impl Plan {
+    /// The groups take effect in turn. Within one, a target may be read only by its own value, entry by entry.
+    pub fn new(groups: &[&[Assignment]], target: Target, is_known: impl Fn(&Tensor) -> bool) -> Plan {
+        let (mut kernels, mut slots) = lower::lower(groups, is_known);
+        if target != Target::Cpu {
+            kernels = sums::with_row_sums(kernels, &slots);
+        }
+        kernels = inline::inline(kernels, &slots, target);
+        if target != Target::Cpu {
+            kernels = split::split(kernels, &mut slots);
+        }
+        kernels = sums::with_joint_products(merge::merge(kernels, &slots, target), &slots, target);
+        let stages = match target {
+            Target::Cpu => kernels.into_iter().map(|kernel| vec![kernel]).collect(),
+            Target::Gpu { .. } => stages::stages(kernels, &slots),
+        };
+        Plan { stages, slots }
+    }
 }

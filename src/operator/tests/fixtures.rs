@@ -113,13 +113,13 @@ fn perceptrons_and_their_derivatives() {
             let (perceptron, weights) = network::load(&device, mlp(), activation).unwrap();
             for (key, order) in [("grad", 1), ("laplacian", 2)] {
                 let derivative = |parameters: &mut Parameters, chunk: &[Tensor]| {
-                    let (x, jet) = (&chunk[0], perceptron.jet(parameters, &chunk[0], &Tensor::constant(&[], 1.0)));
+                    let (x, jet) = (&chunk[0], perceptron.jet(parameters, &chunk[0], Some(&Tensor::constant(&[], 1.0))));
                     let factors = x * (1.0 - x);
                     let m = (1..dimension).fold(factors.slice(1, 0..1), |m, i| m * factors.slice(1, i..i + 1));
                     let (others, slopes) = (&m / &factors, (1.0 - 2.0 * x) * &m / &factors);
                     Ok(match order {
                         1 => m * jet.gradient + slopes * jet.value,
-                        _ => m * jet.laplacian + 2.0 * (slopes * jet.gradient - others * jet.value).sum([1]),
+                        _ => m * jet.laplacian.unwrap() + 2.0 * (slopes * jet.gradient - others * jet.value).sum([1]),
                     })
                 };
                 let found = evaluate(&weights, &table, &derivative).unwrap().output;

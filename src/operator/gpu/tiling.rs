@@ -1,0 +1,80 @@
+//! How a workgroup shares out a tile of a matrix product. Everything is in blocks of 4 by 4 entries.
+
+use super::shader::LANES;
+use crate::operator::knob;
+use crate::operator::plan::Product;
+
+/// Enough workgroups to occupy a large GPU.
+const BUSY_GROUPS: f64 = 264.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tiling {
+    /// The threads along the rows and the columns of a tile.
+    pub threads: [usize; 2],
+    /// The blocks that each has along them.
+    pub blocks: [usize; 2],
+    /// So many sets of those threads take different terms, and add up their results at the end.
+    pub slices: usize,
+    /// The blocks along the sum that a slice takes from workgroup memory in one round.
+    pub steps: usize,
+}
+
+impl Tiling {
+    /// The cheapest that fits in this much workgroup memory.
+    pub fn choose(product: &Product, matrices: usize, bytes: usize) -> Tiling {
+        let powers = |last: u32| (0..=last).map(|exponent| 1_usize << exponent);
+        let mut all = Vec::new();
+        for (down, across) in powers(5).flat_map(|down| powers(5).map(move |across| (down, across))) {
+            for blocks in [[1, 1], [2, 1], [1, 2], [2, 2]] {
+                let slices = LANES / (down * across);
+                all.extend(powers(3).map(|steps| Tiling { threads: [down, across], blocks, slices, steps }));
+            }
+        }
+        all.retain(|tiling| (1..=16).contains(&tiling.slices) && tiling.depth() <= 128 && tiling.bytes() <= bytes);
+        // The next round's factors wait in registers.
+        all.retain(|tiling| tiling.loads(0) + tiling.loads(1) <= knob("ML", 10));
+        all.sort_by(|a, b| a.cost(product, matrices).total_cmp(&b.cost(product, matrices)));
+        let pick = all[knob("RANK", 0).min(all.len() - 1)];
+        if knob("SHOW", 0) > 0 {
+            let depths = Vec::from_iter(product.terms.iter().map(|term| term.depth));
+            eprintln!("TILING {matrices} {} {:?} {} {:?} {:?} {:.0}", product.rows, depths, product.columns, product.share, pick, pick.cost(product, matrices));
+        }
+        pick
+    }
+
+    /// The rows or the columns of a tile.
+    pub fn side(self, axis: usize) -> usize {
+        4 * self.threads[axis] * self.blocks[axis]
+    }
+
+    /// The terms of a round.
+    pub fn depth(self) -> usize {
+        4 * self.slices * self.steps
+    }
+
+    /// The vectors that each thread loads in a round, of the left or the right factor.
+    pub fn loads(self, axis: usize) -> usize {
+        (self.side(axis) * self.depth() / 4).div_ceil(LANES)
+    }
+
+    /// A factor's array: a block's vectors, the steps, and the blocks of all slices, made odd to spare the banks.
+    pub fn array(self, axis: usize) -> [usize; 3] {
+        [4, self.steps, (self.slices * self.side(axis) / 4) | 1]
+    }
+
+    fn bytes(self) -> usize {
+        let factors = [0, 1].map(|axis| self.array(axis).iter().product::<usize>());
+        16 * (factors[0] + factors[1] + 4 * LANES)
+    }
+
+    /// Roughly the instructions of one thread, times the rounds in which the device runs the workgroups.
+    fn cost(self, product: &Product, matrices: usize) -> f64 {
+        let [down, across] = self.blocks;
+        let groups = matrices * product.rows.div_ceil(self.side(0)) * product.columns.div_ceil(self.side(1));
+        let step = 64 * down * across + knob("CL", 16) * (down + across) + 8;
+        let round = self.steps * step + knob("CG", 24) * (self.loads(0) + self.loads(1)) + knob("CR", 40);
+        let rounds: usize = product.terms.iter().map(|term| product.share.unwrap_or(term.depth).div_ceil(self.depth())).sum();
+        let ending = down * across * (48 + 24 * (self.slices - 1)) + 100;
+        (rounds * round + ending) as f64 * (groups as f64).max(BUSY_GROUPS)
+    }
+}
