@@ -1,22 +1,22 @@
-//! Times one training step, and prints JSON. `training.py` and `memory_and_graphs.py` run it beside PyTorch.
+//! Times one training step, and prints JSON. `training.py` runs it beside PyTorch.
 //!
-//! Arguments: the case, the device (`cpu` or `gpu`), the number of timed steps, and the size of a graph.
+//! Arguments: the case, the device (`cpu` or `gpu`), the number of timed steps, and the case's size, if it has one: the
+//! leaves or vertices of a graph, or the steps of a solver. With `profile` in place of the number of steps, it prints
+//! the table of `train --profile`.
 
 use std::f64::consts::PI;
 use std::time::Instant;
 
 use clap::ValueEnum;
 use lemmacheck::operator::Result;
-use lemmacheck::operator::batches::{Column, declare};
+use lemmacheck::operator::batches::Column;
 use lemmacheck::operator::device::DeviceChoice;
-use lemmacheck::operator::graph::Tensor;
 use lemmacheck::operator::models::layers::Activation;
 use lemmacheck::operator::network::{Coefficients, Fit, NetworkTask};
-use lemmacheck::operator::parameters::{Parameters, Weights};
 use lemmacheck::operator::settings::{Settings, to_settings};
 use lemmacheck::operator::supervised::{Preparation, Supervised};
-use lemmacheck::operator::training::adam::{Adam, Gradient, Regularisation, State};
-use lemmacheck::operator::training::{Phase, Task};
+use lemmacheck::operator::training::adam::{Adam, Regularisation, State};
+use lemmacheck::operator::training::{Phase, Task, timing};
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
@@ -34,6 +34,8 @@ fn supervised(arch: &str, settings: serde_json::Value, shapes: [&[usize]; 2]) ->
 fn task(case: &str, size: usize) -> Result<Box<dyn Task>> {
     Ok(match case {
         "fno" => supervised("thesis-fno", json!({}), [&[85, 85, 1]; 2])?,
+        // No sample meets a tolerance of 0, so the solver takes all its steps.
+        "fno-deq" => supervised(case, json!({"solver_steps": size, "tolerance": 0}), [&[85, 85, 1]; 2])?,
         "s4ffno" => supervised("s4ffno", json!({}), [&[25, 32, 1]; 2])?,
         "edge-gcn" => {
             let star = json!({"vertices": size + 1, "edges": Vec::from_iter((1..=size).map(|leaf| [0, leaf]))});
@@ -59,31 +61,38 @@ fn task(case: &str, size: usize) -> Result<Box<dyn Task>> {
 }
 
 fn main() -> Result<()> {
-    const WARM_UP: usize = 2;
+    const RATE: f64 = 1e-3;
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let mut next = |default: &str| arguments.next().unwrap_or(default.into());
-    let (case, device, steps) = (next("fno"), next("cpu"), next("5").parse::<usize>().expect("a number of steps"));
-    let size = next("64").parse().expect("a number of vertices");
+    let (case, device, steps) = (next("fno"), next("cpu"), next("5"));
+    let size = next(if case == "fno-deq" { "32" } else { "64" }).parse().expect("a size");
     let (task, device) = (task(&case, size)?, DeviceChoice::from_str(&device, false).expect("a device").open()?);
-    let (table, rows) = (task.table(), Vec::from_iter(0..task.table()[0].rows()));
-    let losses = |parameters: &mut Parameters, chunk: &[Tensor]| task.losses(parameters, chunk, Phase::Main);
-    let mut parameters = Parameters::default();
-    declare(&mut parameters, table, &losses)?;
-    let state = State::new(Weights::zeros(&device, &parameters)?)?;
-    state.weights.initialise(0);
-    let gradient = Gradient::compile(&state.weights, table, rows.len(), &losses)?;
-    let adam = Adam::compile(&state, gradient, Regularisation { weight_decay: 1e-4, clip: None })?;
-    let (mut times, mut loss) = (Vec::new(), 0.0);
-    for step in 0..WARM_UP + steps {
+    let rows = Vec::from_iter(0..task.table()[0].rows());
+    // As the peer has it.
+    let regularisation = Regularisation { weight_decay: if case == "pinn" { 0.0 } else { 1e-4 }, clip: None };
+    if steps == "profile" {
+        print!("{case}: {}", timing::profile(&device, &*task, rows.len(), regularisation, 0)?);
+        return Ok(());
+    }
+    let steps: usize = steps.parse().expect("a number of steps, or `profile`");
+    let state = State::start(&device, &*task, 0)?;
+    let adam = Adam::for_task(&state, &*task, Phase::Main, rows.len(), regularisation)?;
+    let warm_up = (steps / 5).max(2);
+    let mut times = Vec::new();
+    for step in 0..warm_up + steps {
         let start = Instant::now();
-        loss = adam.step(table, &rows, step, 1e-3)?;
+        assert!(adam.step(&rows, step, RATE)?.is_finite());
         times.push(1e3 * start.elapsed().as_secs_f64());
     }
-    assert!(loss.is_finite());
-    times[WARM_UP..].sort_by(f64::total_cmp);
-    println!(
-        "{}",
-        json!({"device": device.name(), "params": parameters.count(), "median_ms": times[WARM_UP + steps / 2]})
-    );
+    times[warm_up..].sort_by(f64::total_cmp);
+    let sustained = timing::sustained(&adam, &rows, RATE, |done| done < steps)?;
+    let figures = json!({
+        "device": device.name(),
+        "params": state.weights.parameters.count(),
+        "chunks": adam.chunks(rows.len()),
+        "median_ms": times[warm_up + steps / 2],
+        "sustained_ms": 1e3 * sustained,
+    });
+    println!("{figures}");
     Ok(())
 }

@@ -110,6 +110,12 @@ pub(super) enum Command {
         /// Begin again, even if there is a checkpoint or the weights are up to date
         #[arg(long)]
         restart: bool,
+        /// Stop at a checkpoint after this long; the next call goes on from there
+        #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "profile")]
+        slice: Option<Duration>,
+        /// Train nothing, and print what one step costs, kernel by kernel
+        #[arg(long, conflicts_with = "restart")]
+        profile: bool,
         /// Where to train
         #[arg(long, value_enum, default_value_t)]
         device: DeviceChoice,

@@ -91,9 +91,14 @@ fn execute(command: Command, checker: Checker, format: Format, bar: &ProgressBar
             only.into_iter().fold(checker, Checker::only).explain(spec).map(|explanation| vec![explanation]),
             format,
         ),
-        Command::Train { paths, only, restart, device } => {
-            let (trained, failures) =
-                separated(only.into_iter().fold(checker, Checker::only).device(device).train(paths, restart));
+        Command::Train { paths, only, profile: true, device, .. } => {
+            let (profiles, failures) =
+                separated(only.into_iter().fold(checker, Checker::only).device(device).profile(paths));
+            with_failures(profiles, failures, format)
+        }
+        Command::Train { paths, only, restart, slice, device, .. } => {
+            let checker = slice.into_iter().fold(only.into_iter().fold(checker, Checker::only), Checker::slice);
+            let (trained, failures) = separated(checker.device(device).train(paths, restart));
             with_failures(trained, failures, format)
         }
         Command::Predict { spec, object, input, output, roll_out, device } => {

@@ -7,6 +7,7 @@ use std::hash::Hasher;
 
 use rayon::prelude::*;
 
+use super::feed::Feed;
 use super::graph::{Op, Tensor, ancestors, count, dependents};
 use super::parameters::{Parameters, Weights};
 use super::plan::Assignment;
@@ -95,7 +96,7 @@ pub fn declare(parameters: &mut Parameters, table: &[Column], forward: Forward) 
 
 /// A graph for one chunk.
 pub struct Chunk {
-    inputs: Vec<Tensor>,
+    pub inputs: Vec<Tensor>,
     pub output: Tensor,
     /// 1 for each sample, and 0 for the copies that fill up a last chunk.
     pub presence: Tensor,
@@ -123,8 +124,7 @@ impl Chunk {
             .fold(0, usize::saturating_add);
         let (parameters, threads) = (weights.parameters.count(), rayon::current_num_threads());
         let (most, replicas) = match weights.device.buffer_limit() {
-            // A step keeps about half of its tensors, and devices hold at least a few of their largest buffers.
-            Some(limit) => ((limit / largest).min(4 * limit / total), 1),
+            Some(limit) => ((limit / largest).min(weights.device.budget() / total), 1),
             None if parameters > MOST_REPLICATED => (batch, 1),
             // Each chunk reads the parameters and computes what depends on them alone, which must not outweigh the rest.
             None => ((CACHED_ENTRIES / largest).max(shared.div_ceil(total)), threads),
@@ -133,54 +133,67 @@ impl Chunk {
         let (inputs, output) = build(rows)?;
         Ok(Chunk { inputs, output, presence: Tensor::variable(&[rows]), replicas: replicas.min(batch.div_ceil(rows)) })
     }
+
+    pub fn rows(&self) -> usize {
+        self.presence.count()
+    }
+}
+
+/// Calls `compile` with the size of a batch, and then with half as much for as long as the device runs out of memory.
+pub fn split_to_fit<T>(mut batch: usize, compile: impl Fn(usize) -> Result<T>) -> Result<T> {
+    loop {
+        match compile(batch) {
+            Err(error) if error.is_out_of_memory() && batch > 1 => batch = batch.div_ceil(2),
+            outcome => return outcome,
+        }
+    }
 }
 
 /// A chunk's program, compiled once for each thread.
-pub struct Replicas {
-    chunk: Chunk,
-    programs: Vec<(Workspace, Program)>,
+pub struct Replicas<'a> {
+    /// The rows of a chunk.
+    pub size: usize,
+    programs: Vec<(Workspace, Feed<'a>, Program)>,
 }
 
-impl Replicas {
+impl<'a> Replicas<'a> {
     /// `bind` may place more variables in the workspace with each number.
     pub fn compile(
         weights: &Weights,
-        chunk: Chunk,
+        table: &'a [Column],
+        chunk: &Chunk,
         assignments: &[Assignment],
         bind: impl Fn(usize, &mut Workspace),
-    ) -> Result<Replicas> {
+    ) -> Result<Replicas<'a>> {
         let compile = |replica| {
             let mut workspace = Workspace::new(&weights.device, chunk.replicas > 1);
             weights.bind(&mut workspace);
             bind(replica, &mut workspace);
+            let feed = Feed::bind(&mut workspace, chunk, table)?;
             let program = workspace.compile(assignments)?;
-            Ok((workspace, program))
+            Ok((workspace, feed, program))
         };
-        Ok(Replicas { programs: (0..chunk.replicas).map(compile).collect::<Result<_>>()?, chunk })
+        Ok(Replicas { size: chunk.rows(), programs: (0..chunk.replicas).map(compile).collect::<Result<_>>()? })
+    }
+
+    /// Worth it if the rows are used many times.
+    pub fn keep_table_on_device(&mut self) -> Result<()> {
+        self.programs.iter_mut().try_for_each(|(_, feed, _)| feed.keep_on_device())
     }
 
     /// Runs the program on these rows, and gives what `after` makes of each chunk, in order.
     pub fn run<T: Send>(
         &self,
-        table: &[Column],
         rows: &[usize],
         after: impl Fn(&Workspace, Vec<Residuals>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let size = self.chunk.presence.count();
-        let share = rows.len().div_ceil(size).div_ceil(self.programs.len()) * size;
-        let shares = self.programs.par_iter().zip(rows.par_chunks(share)).map(|((workspace, program), rows)| {
+        let share = rows.len().div_ceil(self.size).div_ceil(self.programs.len()) * self.size;
+        let shares = self.programs.par_iter().zip(rows.par_chunks(share)).map(|((workspace, feed, program), rows)| {
             let run = |rows: &[usize]| {
-                for (input, column) in self.chunk.inputs.iter().zip(table) {
-                    let mut values = Vec::with_capacity(input.count());
-                    for &row in rows.iter().cycle().take(size) {
-                        values.extend(column.row(row).iter().map(|&value| f64::from(value)));
-                    }
-                    workspace.write(input, &values);
-                }
-                workspace.write(&self.chunk.presence, &Vec::from_iter((0..size).map(|k| f64::from(k < rows.len()))));
+                feed.load(rows);
                 after(workspace, program.run(workspace)?)
             };
-            rows.chunks(size).map(run).collect::<Result<Vec<T>>>()
+            rows.chunks(self.size).map(run).collect::<Result<Vec<T>>>()
         });
         Ok(shares.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
@@ -197,12 +210,14 @@ pub fn evaluate(weights: &Weights, table: &[Column], forward: Forward) -> Result
     const LARGEST_BATCH: usize = 4096;
     let rows = table[0].rows();
     let large_model = weights.parameters.count() > MOST_REPLICATED;
-    let chunk = Chunk::plan(weights, table, rows.min(if large_model { 8 } else { LARGEST_BATCH }), forward)?;
-    let (output, shape) = (Tensor::variable(chunk.output.shape()), [&[rows], &chunk.output.shape()[1..]].concat());
-    let store = output.assign(chunk.output.clone());
-    let replicas = Replicas::compile(weights, chunk, &[store], |_, _| ())?;
-    let chunks =
-        replicas.run(table, &Vec::from_iter(0..rows), |workspace, solved| Ok((workspace.read(&output)?, solved)))?;
+    let (output, chunks) = split_to_fit(rows.min(if large_model { 8 } else { LARGEST_BATCH }), |batch| {
+        let chunk = Chunk::plan(weights, table, batch, forward)?;
+        let output = Tensor::variable(chunk.output.shape());
+        let replicas = Replicas::compile(weights, table, &chunk, &[output.assign(chunk.output.clone())], |_, _| ())?;
+        let chunks = replicas.run(&Vec::from_iter(0..rows), |workspace, solved| Ok((workspace.read(&output)?, solved)));
+        Ok((output, chunks?))
+    })?;
+    let shape = [&[rows], &output.shape()[1..]].concat();
     let (mut values, mut residuals) = (Vec::new(), Vec::new());
     for (chunk, solved) in chunks {
         values.extend(chunk);

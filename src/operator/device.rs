@@ -3,8 +3,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::batches::Column;
 use super::cpu::Cpu;
+use super::feed::ChunkLayout;
 use super::plan::Kernel;
+use super::profile::Recorder;
 use super::{ModelError, Result};
 
 /// Memory on a device. Clones share it.
@@ -29,12 +32,32 @@ pub trait Device: Send + Sync {
     /// The most entries in one buffer, if it is a GPU.
     fn buffer_limit(&self) -> Option<usize>;
 
+    /// The most entries to plan for, over all the tensors of a chunk. A device that safely refuses needs no bound.
+    fn budget(&self) -> usize {
+        usize::MAX
+    }
+
     /// A buffer of zeros.
     fn allocate(&self, count: usize) -> Result<Buffer>;
 
     fn write(&self, buffer: &Buffer, offset: usize, values: &[f64]);
 
+    fn write_f32(&self, buffer: &Buffer, offset: usize, values: &[f32]);
+
     fn read(&self, buffer: &Buffer, offset: usize, count: usize) -> Result<Vec<f64>>;
+
+    /// Reads the entries as they are after the calls so far, without waiting for those.
+    fn start_read(&self, buffer: &Buffer, offset: usize, count: usize) -> Result<Reading> {
+        let values = self.read(buffer, offset, count)?;
+        Ok(Reading(Box::new(|| Ok(values))))
+    }
+
+    /// Keeps a copy of the table from which to fill `chunk`, unless that gains nothing or takes too much room.
+    fn gather(&self, _table: &[Column], _layout: &ChunkLayout, _chunk: &Buffer) -> Result<Option<Box<dyn Gather>>> {
+        Ok(None)
+    }
+
+    fn recorder(&self) -> &Recorder;
 
     /// Prepares kernels whose accesses index `buffers`. Programs that run `beside_others` keep to one thread.
     fn load(&self, kernels: Vec<Kernel>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>>;
@@ -42,6 +65,20 @@ pub trait Device: Send + Sync {
 
 pub trait Executable: Send + Sync {
     fn run(&self);
+}
+
+pub trait Gather: Send + Sync {
+    /// Does what [`Feed::load`](super::feed::Feed::load) says.
+    fn run(&self, rows: &[usize]);
+}
+
+/// Entries that may still be on their way from a device.
+pub struct Reading(pub(super) Box<dyn FnOnce() -> Result<Vec<f64>>>);
+
+impl Reading {
+    pub fn wait(self) -> Result<Vec<f64>> {
+        self.0()
+    }
 }
 
 /// Where models run.

@@ -8,6 +8,7 @@ mod cpu;
 pub mod dataset;
 pub mod device;
 mod error;
+pub mod feed;
 pub mod generators;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -19,6 +20,7 @@ pub mod network;
 pub mod normaliser;
 pub mod parameters;
 pub mod plan;
+pub mod profile;
 pub mod scoring;
 pub mod settings;
 pub mod solver;
@@ -30,4 +32,4 @@ pub mod training;
 pub mod unified;
 pub mod workspace;
 
-pub use error::{ModelError, Result};
+pub use error::{Fault, ModelError, Result};

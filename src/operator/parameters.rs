@@ -165,10 +165,10 @@ impl Weights {
 
     /// As in a file, in single precision unless they are wanted `in_full`.
     pub fn arrays(&self, in_full: bool) -> Result<Arrays> {
+        let stored = self.device.read(&self.buffer, 0, self.parameters.count())?;
         let array = |((name, parameter), offset): ((&String, &Parameter), usize)| {
             let mut values = vec![0.0; count(&parameter.shape)];
-            let stored = self.device.read(&self.buffer, offset, values.len())?;
-            parameter.places().zip(stored).for_each(|(place, value)| values[place] = value);
+            parameter.places().zip(&stored[offset..]).for_each(|(place, &value)| values[place] = value);
             let values =
                 if in_full { Values::F64(values) } else { Values::F32(values.iter().map(|&x| x as f32).collect()) };
             let shape = parameter.shape[..parameter.shape.len() - usize::from(parameter.complex)].to_vec();

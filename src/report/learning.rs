@@ -3,17 +3,67 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::line;
-use crate::run::{Prediction, SavedSamples, Trained};
+use crate::operator::profile::{KernelCost, Profile};
+use crate::run::{Prediction, Profiled, SavedSamples, Trained, TrainingState};
 
 impl Display for Trained {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Trained { object, file, device, steps, loss, seconds, .. } = self;
+        let Some(loss) = loss else {
+            return line(f, 0, &format!("{object}: not begun in this slice; weights will be in {file}"));
+        };
         let done = match self.resumed_at {
             Some(step) => format!("resumed at step {step}, and took {steps} more in {seconds:.1} s on {device}"),
             None if *steps == 0 => format!("up to date, trained on {device}"),
             None => format!("{steps} steps in {seconds:.1} s on {device}"),
         };
-        line(f, 0, &format!("{object}: {done}; loss {loss:.3e}; weights in {file}"))
+        let end = match self.state {
+            TrainingState::Paused { done, total } => {
+                format!("paused at step {done} of {total}; train again to finish {file}")
+            }
+            _ => format!("weights in {file}"),
+        };
+        line(f, 0, &format!("{object}: {done}; loss {loss:.3e}; {end}"))
+    }
+}
+
+impl Display for Profiled {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}: {}", super::plain(&self.object), self.step)
+    }
+}
+
+impl Display for Profile {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Profile { device, chunks, dispatches, .. } = self;
+        let (milliseconds, megabytes) = (1e3 * self.step_seconds, self.bytes as f64 / 1e6);
+        line(f, 0, &format!("a step takes {milliseconds:.3} ms on {device}"))?;
+        let time = match self.kernel_seconds {
+            Some(seconds) => format!("{:.3} ms in kernels", 1e3 * seconds),
+            None => "no timestamps".into(),
+        };
+        let chunks = if *chunks == 1 { "1 chunk".into() } else { format!("{chunks} chunks") };
+        line(f, 2, &format!("{chunks}, {dispatches} dispatches, {megabytes:.1} MB, {time}"))?;
+        let row = |f: &mut Formatter, [time, count, each, megabytes, rate]: [&str; 5], label: &str| {
+            line(f, 2, &format!("{time:>9} {count:>6} {each:>9} {megabytes:>9} {rate:>7}  {label}"))
+        };
+        row(f, ["ms", "count", "µs each", "MB", "GB/s"], "kernel")?;
+        for &KernelCost { ref label, count, bytes, seconds } in &self.kernels {
+            let timed = |digits: usize, of: &dyn Fn(f64) -> f64| {
+                seconds
+                    .filter(|&seconds| seconds > 0.0)
+                    .map_or("-".into(), |seconds| format!("{:.digits$}", of(seconds)))
+            };
+            let cells = [
+                timed(3, &|seconds| 1e3 * seconds),
+                count.to_string(),
+                timed(1, &|seconds| 1e6 * seconds / count as f64),
+                format!("{:.1}", bytes as f64 / 1e6),
+                timed(1, &|seconds| bytes as f64 / 1e9 / seconds),
+            ];
+            row(f, cells.each_ref().map(String::as_str), label)?;
+        }
+        Ok(())
     }
 }
 

@@ -27,7 +27,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use inspect::{Evaluation, ExplainedCheck, ExplainedObject, Explanation};
-pub use learning::{Prediction, SavedSamples, Trained};
+pub use learning::{Prediction, Profiled, SavedSamples, Trained, TrainingState};
 pub(crate) use map::Axis;
 pub use map::{RegimeMap, Region};
 pub use outcome::{Bracket, CheckResult, Failure, Report, Sampling, Sides, Status, Undecided};
@@ -53,6 +53,7 @@ pub struct Checker {
     timeout: Option<Duration>,
     jobs: Option<NonZeroUsize>,
     device: DeviceChoice,
+    slice: Option<Duration>,
     roll_out: Option<std::num::NonZeroU16>,
     progress: Option<Arc<Observer>>,
 }

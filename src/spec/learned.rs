@@ -64,7 +64,7 @@ impl Learned {
     }
 
     /// At the key that the error blames, or else at the object's name.
-    pub fn locate(&self, ModelError { message, help, key }: ModelError) -> InputError {
+    pub fn locate(&self, ModelError { message, help, key, .. }: ModelError) -> InputError {
         let place = key.and_then(|key| self.places.get(&key).or_else(|| self.places.get(&format!("train.{key}"))));
         InputError { help, ..place.unwrap_or(&self.heading).error(message) }
     }

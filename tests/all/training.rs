@@ -133,6 +133,40 @@ fn a_killed_run_resumes_to_the_same_weights() {
 }
 
 #[test]
+fn slices_say_what_is_left_and_end_with_the_same_weights() {
+    let spec = DARCY.replace("f.safetensors", "f{seed}.safetensors");
+    let spec = spec.replace("epochs = 30\nbatch = 8", "epochs = 1\nbatch = 32\nseed = [0, 1]");
+    let (whole, sliced) = (Project::new(&spec), Project::new(&spec));
+    whole.run("train spec.toml --device cpu").exits(0);
+    let slice =
+        |format: &str| sliced.run(&format!("train spec.toml --device cpu --slice 1e-6 --format {format}")).exits(0);
+    slice("text").prints("paused at step 1 of 2").prints("not begun in this slice; weights will be in f1");
+    assert!(sliced.path("f0.checkpoint.safetensors").exists() && !sliced.path("f0.safetensors").exists());
+    for states in [["finished", "not-begun"], ["finished", "paused"], ["finished", "finished"]] {
+        let results = &slice("json").json()["results"];
+        assert_eq!([&results[0]["state"], &results[1]["state"]], states);
+    }
+    for file in ["f0.safetensors", "f1.safetensors"] {
+        assert_eq!(load(&sliced, file), load(&whole, file));
+    }
+    sliced.run("train spec.toml --device cpu --slice 1e-6 --restart").exits(0).prints("paused at step 1");
+    slice("text").prints("resumed at step 1");
+}
+
+#[test]
+fn a_profile_adds_up_and_touches_no_file() {
+    let project = Project::new(DARCY);
+    project.write("f.safetensors", "not weights");
+    project.run("train spec.toml --device cpu --profile").exits(0).prints("F: a step takes").prints("GB/s kernel");
+    let profile = &project.run("train spec.toml --device cpu --profile --format json").exits(0).json()["results"][0];
+    let counts = profile["kernels"].as_array().unwrap().iter().map(|kernel| kernel["count"].as_u64().unwrap());
+    assert_eq!(profile["dispatches"], counts.sum::<u64>());
+    assert!(profile["bytes"].as_u64() > Some(4 * 2829) && profile["kernel_seconds"].as_f64() > Some(0.0));
+    assert_eq!(project.read("f.safetensors"), "not weights");
+    assert!(!project.path("f.checkpoint.safetensors").exists() && !project.path("f.losses.csv").exists());
+}
+
+#[test]
 fn divergence_keeps_the_last_good_checkpoint() {
     let project = Project::new(&DARCY.replace("rate = 0.01", "rate = 1e12\ncheckpoint_seconds = 0"));
     project.run("train spec.toml --device cpu").exits(2).complains("diverged at step");
@@ -219,6 +253,8 @@ fn without_an_adapter_auto_takes_the_cpu_and_gpu_fails() {
         command.current_dir(project.path("")).env("WGPU_BACKEND", "noop");
         command.args(["train", "spec.toml", "--device", device]).output().unwrap()
     };
-    assert!(String::from_utf8_lossy(&train("gpu").stderr).contains("--device cpu"));
+    let refusal = String::from_utf8(train("gpu").stderr).unwrap();
+    assert!(refusal.contains("--device cpu"));
+    assert_eq!(refusal.contains("vulkan"), cfg!(feature = "gpu"), "wgpu says what it made of each back end");
     assert!(String::from_utf8_lossy(&train("auto").stdout).contains("on cpu"));
 }

@@ -6,15 +6,17 @@ mod real;
 
 use std::marker::PhantomData;
 use std::sync::{Arc, RwLock};
+use std::time::Instant;
 
 use real::Real;
 
 use super::device::{Buffer, Device, Executable};
 use super::plan::{Kernel, Work};
+use super::profile::Recorder;
 use super::{ModelError, Result};
 
 #[derive(Default)]
-pub struct Cpu<T>(PhantomData<T>);
+pub struct Cpu<T>(PhantomData<T>, Arc<Recorder>);
 
 const UNPOISONED: &str = "no kernel has panicked";
 
@@ -46,12 +48,22 @@ impl<T: Real> Device for Cpu<T> {
         entries[offset..][..values.len()].iter_mut().zip(values).for_each(|(entry, &value)| *entry = T::of(value));
     }
 
+    fn write_f32(&self, buffer: &Buffer, offset: usize, values: &[f32]) {
+        let mut entries = entries(buffer).write().expect(UNPOISONED);
+        entries[offset..][..values.len()].iter_mut().zip(values).for_each(|(entry, &x)| *entry = T::of(x.into()));
+    }
+
+    fn recorder(&self) -> &Recorder {
+        &self.1
+    }
+
     fn read(&self, buffer: &Buffer, offset: usize, count: usize) -> Result<Vec<f64>> {
         Ok(entries::<T>(buffer).read().expect(UNPOISONED)[offset..][..count].iter().map(|&x| x.into()).collect())
     }
 
     fn load(&self, kernels: Vec<Kernel>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>> {
-        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, real: PhantomData }))
+        let recorder = self.1.clone();
+        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, recorder, real: PhantomData }))
     }
 }
 
@@ -59,12 +71,14 @@ struct CpuProgram<T> {
     kernels: Vec<Kernel>,
     buffers: Vec<Buffer>,
     threaded: bool,
+    recorder: Arc<Recorder>,
     real: PhantomData<T>,
 }
 
 impl<T: Real> Executable for CpuProgram<T> {
     fn run(&self) {
         for kernel in &self.kernels {
+            let start = self.recorder.is_on().then(Instant::now);
             let entries = |buffer: usize| entries::<T>(&self.buffers[buffer]);
             let others = kernel.inputs.iter().map(|input| Some(input.buffer).filter(|&b| b != kernel.output.buffer));
             let guards: Vec<_> = others.map(|buffer| Some(entries(buffer?).read().expect(UNPOISONED))).collect();
@@ -77,6 +91,10 @@ impl<T: Real> Executable for CpuProgram<T> {
                 Work::Product => products::dense(kernel, [input(0), input(1)], output, self.threaded),
                 Work::Sparse(matrix) => products::sparse(kernel, matrix, input(0), output),
                 Work::Scan(dag) => products::scan(kernel, dag, input(0), output),
+            }
+            if let Some(start) = start {
+                let entries: usize = kernel.inputs.iter().chain([&kernel.output]).map(|access| access.count()).sum();
+                self.recorder.add("kernel".into(), entries * size_of::<T>(), Some(start.elapsed().as_secs_f64()));
             }
         }
     }

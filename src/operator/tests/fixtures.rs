@@ -1,4 +1,6 @@
 //! Against outputs and gradients from PyTorch, if the folder `../shared/fixtures` is there.
+//!
+//! `LEMMACHECK_FIXTURES` names another folder, in which they must be.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +16,11 @@ use crate::operator::settings::to_settings;
 use crate::weights;
 
 fn fixture(name: &str) -> Option<PathBuf> {
+    if let Some(fixtures) = std::env::var_os("LEMMACHECK_FIXTURES") {
+        let folder = Path::new(&fixtures).join(name);
+        assert!(folder.exists(), "LEMMACHECK_FIXTURES is set, and there is no {}", folder.display());
+        return Some(folder);
+    }
     let folder = Path::new("../shared/fixtures").join(name);
     if !folder.exists() {
         writeln!(std::io::stderr(), "skipping the comparison with PyTorch: there is no {}", folder.display()).unwrap();

@@ -51,7 +51,7 @@ pub fn started(device: &Arc<dyn Device>, table: &[Column], forward: Forward) -> 
 pub fn loss_and_gradient(weights: &Weights, table: &[Column], losses: Forward) -> (f64, Weights) {
     let rows = table[0].rows();
     let gradient = Gradient::compile(weights, table, rows, losses).unwrap();
-    gradient.add(table, &Vec::from_iter(0..rows)).unwrap();
+    gradient.add(&Vec::from_iter(0..rows)).unwrap();
     let (device, total) = (&weights.device, Weights::zeros(&device::cpu_f64(), &weights.parameters).unwrap());
     let parts: Vec<Vec<f64>> = gradient.sums.iter().map(|(part, _)| flat(part)).collect();
     let sums = (0..parts[0].len()).map(|k| parts.iter().map(|part| part[k]).sum());

@@ -112,7 +112,7 @@ fn adam_follows_its_recurrence() {
         let adam = Adam::compile(&state, gradient, Regularisation { weight_decay: 0.1, clip: Some(4.0) }).unwrap();
         let (mut w, mut m, mut v) = (0.5_f64, 0.0, 0.0);
         for step in 0..9 {
-            let loss = adam.step(&table, &[0, 1, 2], step, 0.3).unwrap();
+            let loss = adam.step(&[0, 1, 2], step, 0.3).unwrap();
             assert_close(&[loss], &[[1.0, 2.0, 6.0].iter().map(|x| (w - x).powi(2)).sum()], 1e-5, "the loss");
             let g = (2.0 * (w - 3.0)).clamp(-4.0, 4.0) + 0.1 * w;
             (m, v) = (0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g);

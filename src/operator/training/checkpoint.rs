@@ -27,6 +27,10 @@ impl Position {
     pub fn start(recipe: serde_json::Value) -> Position {
         Position { format: FORMAT, recipe, steps: 0, losses: Vec::new() }
     }
+
+    fn of(file: &TensorFile) -> Option<Position> {
+        serde_json::from_str(file.metadata.get(KEY)?).ok()
+    }
 }
 
 pub struct Checkpoint(pub PathBuf);
@@ -44,6 +48,19 @@ impl Checkpoint {
         Checkpoint(weights.with_extension("checkpoint.safetensors"))
     }
 
+    /// Adds to an error where the run can go on from, if anywhere.
+    pub fn mentioned_in(&self, mut error: ModelError) -> ModelError {
+        if self.0.exists() {
+            error.message += &format!("; the last good checkpoint is `{}`", self.0.display());
+        }
+        error
+    }
+
+    pub fn diverged(&self, step: usize) -> ModelError {
+        let message = format!("the training diverged at step {step}: the loss or a weight is no longer finite");
+        self.mentioned_in(ModelError::new(message).with_help("lower `rate`, or set `clip`").at("train"))
+    }
+
     /// `false`, and the file stays as it was, if a number is not finite.
     pub fn save(&self, state: &State, position: &Position) -> Result<bool> {
         let mut file = TensorFile::default();
@@ -56,12 +73,18 @@ impl Checkpoint {
         Ok(is_good)
     }
 
+    /// Whether it is there, and from a run with this recipe.
+    pub fn continues(&self, recipe: &serde_json::Value) -> bool {
+        let position = weights::read(&self.0).ok().and_then(|file| Position::of(&file));
+        position.is_some_and(|position| position.recipe == *recipe)
+    }
+
     /// Restores the state of the run that began at `start`.
     pub fn resume(&self, state: &State, start: &Position) -> Result<Position> {
         let help = "run `lemmacheck train --restart` to begin again";
         let refusal = |cause: &str| ModelError::new(format!("the checkpoint `{}` {cause}", self.0.display()));
         let mut file = weights::read(&self.0).map_err(|error| ModelError::from(error).with_help(help))?;
-        let position = match file.metadata.get(KEY).and_then(|text| serde_json::from_str::<Position>(text).ok()) {
+        let position = match Position::of(&file) {
             Some(position) if position.format != FORMAT => Err(refusal("is from a newer version")),
             Some(position) if position.recipe != start.recipe => {
                 Err(refusal("is from a run with other settings or data"))

@@ -120,6 +120,7 @@ mod with_a_tokenizer {
                 description,
                 file,
                 restart: true,
+                deadline: None,
                 observer: &|_, _, _| (),
             };
             run.train(|| Ok(task(2))).unwrap();

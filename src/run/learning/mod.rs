@@ -1,5 +1,6 @@
 //! Joins specs to the operator path: `train`, `predict`, and the quantities that are measured.
 
+mod jobs;
 mod measured;
 mod networks;
 mod operators;
@@ -7,44 +8,28 @@ mod samples;
 
 use std::any::Any;
 use std::num::NonZeroU16;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use jobs::{Job, Profiler, Trainer};
+pub use jobs::{Profiled, Trained, TrainingState};
 pub(super) use measured::{KINDS, demote, describe, measure};
 use networks::Network;
 use operators::Operator;
 pub use samples::SavedSamples;
 use serde::Serialize;
 
-use super::{Checker, Failure, Progress, files, judge};
+use super::{Checker, Failure, files, judge};
 use crate::objects::graph::Named;
 use crate::operator::ModelError;
 use crate::operator::dataset::Dataset;
 use crate::operator::device::{Device, DeviceChoice};
 use crate::operator::layout::read_array;
 use crate::operator::topology::Topology;
-use crate::operator::training::{Outcome, Record, Run, Schedule, Task};
+use crate::operator::training::Record;
 use crate::spec::{InputError, Learned, Spec};
 use crate::weights::{self, Array, Values};
-
-/// One file of weights after `train`.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Trained {
-    pub object: String,
-    pub file: String,
-    pub seed: u64,
-    /// Where the weights were trained.
-    pub device: String,
-    /// The steps taken now: 0 if the file was up to date.
-    pub steps: usize,
-    /// The step of the checkpoint from which training went on.
-    pub resumed_at: Option<usize>,
-    /// The mean loss of the last epoch.
-    pub loss: f64,
-    pub seconds: f64,
-}
 
 /// What `predict` wrote.
 #[derive(Clone, Debug, Serialize)]
@@ -53,13 +38,6 @@ pub struct Prediction {
     pub file: String,
     pub shape: Vec<usize>,
     pub device: String,
-}
-
-/// What the runs of one call of `train` share.
-struct Trainer<'a> {
-    checker: &'a Checker,
-    device: Arc<dyn Device>,
-    restart: bool,
 }
 
 impl Checker {
@@ -73,6 +51,11 @@ impl Checker {
         Checker { roll_out: Some(frames), ..self }
     }
 
+    /// Makes [`train`](Self::train) stop at a checkpoint after this long. The next call goes on from there.
+    pub fn slice(self, length: Duration) -> Self {
+        Checker { slice: Some(length), ..self }
+    }
+
     /// Trains the objects that have a `train` table, in spec files and folders. [`only`](Self::only) picks objects.
     /// Unless told to `restart`, it resumes from checkpoints and keeps weights that are up to date.
     pub fn train(
@@ -80,7 +63,21 @@ impl Checker {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         restart: bool,
     ) -> Vec<Result<Trained, Failure>> {
-        let files = files::find(paths, "toml");
+        let deadline = self.slice.and_then(|length| Instant::now().checked_add(length));
+        let trainer = |device| Trainer { checker: self, device, restart, deadline, has_stepped: false.into() };
+        self.each_run(files::find(paths, "toml"), trainer)
+    }
+
+    /// Times one step of each object that [`train`](Self::train) would train, on fresh weights. It writes no weights.
+    pub fn profile(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Result<Profiled, Failure>> {
+        self.each_run(files::find(paths, "toml"), Profiler)
+    }
+
+    fn each_run<J: Job<Output: Send>>(
+        &self,
+        files: Vec<Result<PathBuf, InputError>>,
+        job: impl FnOnce(Arc<dyn Device>) -> J + Send,
+    ) -> Vec<Result<J::Output, Failure>> {
         let outcomes = self.in_pool(|| {
             let specs: Vec<Spec> = files.into_iter().map(|file| Spec::load(file?)).collect::<Result<_, _>>()?;
             let all = specs.iter().flat_map(|spec| spec.learned.iter().map(move |object| (spec, object)));
@@ -95,11 +92,12 @@ impl Checker {
             }
             // A mistake in the last object should not cost the training of the others.
             chosen.iter().try_for_each(|(spec, object)| validate(spec, object))?;
-            let trainer = Trainer { checker: self, device: self.device.open().map_err(unplaced)?, restart };
+            let job = job(self.device.open().map_err(unplaced)?);
             let outcomes = chosen.into_iter().flat_map(|(spec, object)| match object.kind.as_str() {
-                "network" => vec![Network::read(object).and_then(|network| network.train(spec, &trainer))],
-                _ => Operator::read(spec, object)
-                    .map_or_else(|error| vec![Err(error)], |operator| operator.train(&trainer)),
+                "network" => vec![Network::read(object).and_then(|network| network.train(spec, &job))],
+                _ => {
+                    Operator::read(spec, object).map_or_else(|error| vec![Err(error)], |operator| operator.train(&job))
+                }
             });
             Ok(outcomes.map(|outcome| outcome.map_err(Failure::from)).collect())
         });
@@ -139,38 +137,6 @@ impl Checker {
             weights::write_npy(output, &Array::real(shape.clone(), Values::F32(values)))
                 .map_err(|error| unplaced(error.into()))?;
             Ok(Prediction { file: output.display().to_string(), shape, device: device.name() })
-        })
-    }
-}
-
-impl Trainer<'_> {
-    fn run<T: Task>(
-        &self,
-        object: &Learned,
-        (seed, file): (u64, &Path),
-        schedule: &Schedule,
-        description: serde_json::Value,
-        task: impl FnOnce() -> Result<T, ModelError>,
-    ) -> Result<Trained, InputError> {
-        let (start, place) = (Instant::now(), self.device.name());
-        let observer = |done, total, loss: f64| {
-            if let Some(observer) = &self.checker.progress {
-                observer(Progress { done, total, current: &format!("{} on {place}: loss {loss:.3e}", object.name) });
-            }
-        };
-        let run =
-            Run { device: &self.device, schedule, seed, description, file, restart: self.restart, observer: &observer };
-        let Outcome { record, steps, resumed_at } = run.train(task).map_err(|error| object.locate(error))?;
-        let (object, file, loss) = (object.name.clone(), file.display().to_string(), record.final_loss());
-        Ok(Trained {
-            object,
-            file,
-            seed,
-            device: record.device,
-            steps,
-            resumed_at,
-            loss,
-            seconds: start.elapsed().as_secs_f64(),
         })
     }
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Trained, Trainer, require_trained};
+use super::jobs::Job;
+use super::require_trained;
 use crate::formula::evaluate::{Evaluator, NoEnvironment, Tape};
 use crate::formula::{Meter, Term};
 use crate::number::Interval;
@@ -70,7 +71,7 @@ impl<'a> Network<'a> {
         read().map_err(|error| object.locate(error))
     }
 
-    pub fn train(&self, spec: &Spec, trainer: &Trainer) -> Result<Trained, InputError> {
+    pub fn train<J: Job>(&self, spec: &Spec, job: &J) -> Result<J::Output, InputError> {
         let (Some((source, fit, schedule)), Some(activation)) = (&self.training, self.activation) else {
             unreachable!("only a network with a `train` table is trained");
         };
@@ -84,7 +85,7 @@ impl<'a> Network<'a> {
             let target = source.target.as_ref().and_then(|target| target.as_str()).unwrap_or_default();
             let columns = [column("input", input.as_str())?, column("target", target)?];
             let description = json!({"fit": fit, "activation": activation, "data": Column::checksum(&columns)});
-            return trainer.run(object, run, schedule, description, || {
+            return job.run(object, run, schedule, description, || {
                 NetworkTask::from_samples(fit, activation, &columns, source.seed)
             });
         }
@@ -92,7 +93,7 @@ impl<'a> Network<'a> {
         let terms = Terms::of(&problem).map_err(|error| object.locate(error.at("problem")))?;
         let formulas = Vec::from_iter(terms.coefficients.iter().map(Term::to_string));
         let description = json!({"fit": fit, "activation": activation, "box": terms.sides, "formulas": formulas});
-        trainer.run(object, run, schedule, description, || {
+        job.run(object, run, schedule, description, || {
             let tape = Tape::compile(&terms.coefficients, &problem.coordinates);
             let mut evaluator = Evaluator::<Interval>::new(tape, (), &NoEnvironment);
             NetworkTask::from_formulas(fit, activation, terms.sides.clone(), source.seed, |point| {

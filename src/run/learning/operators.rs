@@ -7,8 +7,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::jobs::Job;
 use super::measured::Measurements;
-use super::{Trained, Trainer, dataset, require_trained};
+use super::{dataset, require_trained};
 use crate::operator::ModelError;
 use crate::operator::batches::Column;
 use crate::operator::dataset::{Dataset, Part};
@@ -106,11 +107,11 @@ impl<'a> Operator<'a> {
         Ok((seeds, Some(Training { arch, settings, preparation, schedule })))
     }
 
-    pub fn train(&self, trainer: &Trainer) -> Vec<Result<Trained, InputError>> {
+    pub fn train<J: Job>(&self, job: &J) -> Vec<Result<J::Output, InputError>> {
         let Some(training @ Training { arch, settings, preparation, .. }) = &self.training else { return Vec::new() };
         if arch != unified::FAMILY.name {
             let description = self.each(Dataset::description).map(|mut one| one.remove(0));
-            return self.runs(trainer, training, description, |mut pairs, seed| {
+            return self.runs(job, training, description, |mut pairs, seed| {
                 Supervised::new(arch, settings.clone(), preparation, pairs.remove(0), seed)
             });
         }
@@ -119,20 +120,20 @@ impl<'a> Operator<'a> {
             Err(error) => return vec![Err(error)],
         };
         let description = self.each(Dataset::description).map(|samples| json!({"samples": samples, "metadata": texts}));
-        self.runs(trainer, training, description, |pairs, seed| {
+        self.runs(job, training, description, |pairs, seed| {
             let equations = texts.iter().cloned().zip(pairs).map(|(metadata, pairs)| Equation { metadata, pairs });
             UnifiedTask::new(settings.clone(), preparation, equations.collect(), seed, &self.object.folder)
         })
     }
 
     /// One run for each seed. `task` gets the training samples of each data set, which `data` describes.
-    fn runs<T: Task>(
+    fn runs<J: Job, T: Task>(
         &self,
-        trainer: &Trainer,
+        job: &J,
         Training { arch, settings, preparation, schedule }: &Training,
         data: Result<serde_json::Value, InputError>,
         task: impl Fn(Vec<[Column; 2]>, u64) -> Result<T, ModelError>,
-    ) -> Vec<Result<Trained, InputError>> {
+    ) -> Vec<Result<J::Output, InputError>> {
         let pairs = std::cell::LazyCell::new(|| self.each(|data| data.pairs(Part::Training)));
         let run = |(seed, file): &(u64, PathBuf)| {
             let data = data.clone()?;
@@ -142,10 +143,10 @@ impl<'a> Operator<'a> {
                 let pairs = pairs.clone().inspect_err(|error| fault_in_data = Some(error.clone()));
                 task(pairs.map_err(|error| ModelError::new(error.message))?, *seed)
             };
-            let outcome = trainer.run(self.object, (*seed, file), schedule, description, task);
+            let outcome = job.run(self.object, (*seed, file), schedule, description, task);
             outcome.map_err(|error| fault_in_data.unwrap_or(error))
         };
-        self.files.iter().map(run).collect()
+        self.files.iter().take(J::SEEDS).map(run).collect()
     }
 
     /// Something of each data set. An error points at that set.

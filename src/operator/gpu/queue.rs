@@ -1,0 +1,130 @@
+//! Buffers, the order of commands, and what has gone wrong on the device.
+//!
+//! Commands are only recorded. They are submitted together when the host next writes or reads.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use wgpu::{BufferUsages, CommandEncoder, SubmissionIndex};
+
+use super::{BYTES, locked};
+use crate::operator::{Fault, ModelError, Result};
+
+pub struct Queue {
+    pub device: wgpu::Device,
+    queue: wgpu::Queue,
+    recorded: Mutex<Option<CommandEncoder>>,
+    /// The first thing that went wrong. Nothing that the device says afterwards is believed.
+    failure: Arc<OnceLock<ModelError>>,
+}
+
+fn lost(cause: impl std::fmt::Display) -> ModelError {
+    ModelError::new(format!("the GPU was lost ({cause})"))
+        .with_help("run the command again, or use `--device cpu`")
+        .caused_by(Fault::DeviceFailed)
+}
+
+impl Queue {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Queue {
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            let error = ModelError::new(format!("the GPU failed: {error}")).with_help("use `--device cpu`");
+            _ = on_error.set(error.caused_by(Fault::DeviceFailed));
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            _ = on_loss.set(if message.is_empty() {
+                lost(format!("{reason:?}").to_lowercase())
+            } else {
+                lost(message)
+            });
+        });
+        Queue { device, queue, recorded: Mutex::default(), failure }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Gives the device up, and gives the first reason for that.
+    pub fn abandon(&self, cause: impl std::fmt::Display) -> ModelError {
+        self.failure.get_or_init(|| lost(cause)).clone()
+    }
+
+    /// The seconds in one tick of a timestamp, if the device has them.
+    pub fn tick(&self) -> Option<f64> {
+        let has_timestamps = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        has_timestamps.then(|| 1e-9 * f64::from(self.queue.get_timestamp_period()))
+    }
+
+    pub fn record(&self, commands: impl FnOnce(&mut CommandEncoder)) {
+        commands(locked(&self.recorded).get_or_insert_with(|| self.encoder()));
+    }
+
+    /// Submits what was recorded, and then these commands.
+    pub fn submit(&self, commands: impl FnOnce(&mut CommandEncoder)) -> Result<SubmissionIndex> {
+        let mut recorded = locked(&self.recorded);
+        let mut encoder = recorded.take().unwrap_or_else(|| self.encoder());
+        commands(&mut encoder);
+        self.queue.submit([encoder.finish()]).ok_or_else(|| self.abandon("it refused a submission"))
+    }
+
+    fn encoder(&self) -> CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
+        self.check()?;
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        // wgpu panics if the driver reports the loss of the device during a wait.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(Ok(_)) => self.check(),
+            Ok(Err(error)) => Err(self.abandon(error)),
+            Err(_) => Err(self.abandon("it stopped answering")),
+        }
+    }
+
+    /// Waits for all the work so far, which frees the memory that only it still held.
+    pub fn finish(&self) -> Result<()> {
+        self.wait(self.submit(|_| ())?)
+    }
+
+    /// `offset` counts entries.
+    pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
+        // A write takes effect before the next submission, so what was recorded earlier must go first.
+        let mut recorded = locked(&self.recorded);
+        if let Some(encoder) = recorded.take() {
+            self.queue.submit([encoder.finish()]);
+        }
+        self.queue.write_buffer(buffer, offset as u64 * BYTES, bytemuck::cast_slice(values));
+    }
+
+    /// Zeros, rounded up to whole vectors of 4 entries, since shaders may bind it as those.
+    pub fn buffer(&self, count: usize, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        let size = count.max(1).next_multiple_of(4) as u64 * BYTES;
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let create = || {
+            let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+            let buffer = self.device.create_buffer(&descriptor);
+            pollster::block_on(scope.pop()).is_none().then_some(buffer)
+        };
+        let mut buffer = create();
+        if buffer.is_none() {
+            self.finish()?;
+            buffer = create();
+        }
+        self.check()?;
+        buffer.ok_or_else(|| {
+            ModelError::new(format!("a tensor of {count} numbers does not fit in the GPU's memory"))
+                .with_help("use a smaller model or grid, or `--device cpu`")
+                .caused_by(Fault::OutOfMemory)
+        })
+    }
+
+    /// Not by `create_buffer_init`, which panics on a device that is lost or full.
+    pub fn filled(&self, words: &[u32], usage: BufferUsages) -> Result<wgpu::Buffer> {
+        let buffer = self.buffer(words.len(), usage | BufferUsages::COPY_DST)?;
+        self.write(&buffer, 0, words);
+        Ok(buffer)
+    }
+}

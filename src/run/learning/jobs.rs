@@ -1,0 +1,156 @@
+//! What is done with each run that a spec describes: it is trained, or one of its steps is profiled.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::operator::ModelError;
+use crate::operator::device::Device;
+use crate::operator::profile::Profile;
+use crate::operator::training::{End, Outcome, Run, Schedule, Task, timing};
+use crate::run::{Checker, Progress};
+use crate::spec::{InputError, Learned};
+
+/// A step on a GPU can be too short to spare the time for a message.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+
+/// One file of weights after `train`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trained {
+    pub object: String,
+    pub file: String,
+    pub seed: u64,
+    /// Where the weights were trained.
+    pub device: String,
+    #[serde(flatten)]
+    pub state: TrainingState,
+    /// The steps taken now: 0 if the file was up to date.
+    pub steps: usize,
+    /// The step of the checkpoint from which training went on.
+    pub resumed_at: Option<usize>,
+    /// The mean loss of the last epoch, or of what there is of it.
+    pub loss: Option<f64>,
+    pub seconds: f64,
+}
+
+/// How far a run has come. Only a [slice](Checker::slice) leaves one unfinished.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "state", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TrainingState {
+    /// The weights are in their file.
+    Finished,
+    /// A checkpoint holds `done` of the `total` steps.
+    Paused { done: usize, total: usize },
+    /// The slice was over before its turn came.
+    NotBegun,
+}
+
+/// One step of an object's training, from `train --profile`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Profiled {
+    pub object: String,
+    #[serde(flatten)]
+    pub step: Profile,
+}
+
+pub(super) trait Job {
+    type Output;
+
+    /// How many of an object's seeds are run.
+    const SEEDS: usize;
+
+    /// `description` is that of a [`Run`].
+    fn run<T: Task>(
+        &self,
+        object: &Learned,
+        seed_and_file: (u64, &Path),
+        schedule: &Schedule,
+        description: serde_json::Value,
+        task: impl FnOnce() -> Result<T, ModelError>,
+    ) -> Result<Self::Output, InputError>;
+}
+
+/// What the runs of one call of `train` share.
+pub(super) struct Trainer<'a> {
+    pub checker: &'a Checker,
+    pub device: Arc<dyn Device>,
+    pub restart: bool,
+    pub deadline: Option<Instant>,
+    /// Until then a run begins however late it is, so that even the shortest slices come to an end.
+    pub has_stepped: Cell<bool>,
+}
+
+impl Job for Trainer<'_> {
+    type Output = Trained;
+    const SEEDS: usize = usize::MAX;
+
+    fn run<T: Task>(
+        &self,
+        object: &Learned,
+        (seed, file): (u64, &Path),
+        schedule: &Schedule,
+        description: serde_json::Value,
+        task: impl FnOnce() -> Result<T, ModelError>,
+    ) -> Result<Trained, InputError> {
+        let Trainer { checker, ref device, restart, deadline, .. } = *self;
+        let (start, place) = (Instant::now(), device.name());
+        let due = Cell::new(start);
+        let observer = |done, total, loss: f64| {
+            let Some(observer) = &checker.progress else { return };
+            if done == total || Instant::now() >= due.get() {
+                due.set(Instant::now() + PROGRESS_INTERVAL);
+                observer(Progress { done, total, current: &format!("{} on {place}: loss {loss:.3e}", object.name) });
+            }
+        };
+        let run = Run { device, schedule, seed, description, file, restart, deadline, observer: &observer };
+        let untouched = Trained {
+            object: object.name.clone(),
+            file: file.display().to_string(),
+            seed,
+            device: place.clone(),
+            state: TrainingState::NotBegun,
+            steps: 0,
+            resumed_at: None,
+            loss: None,
+            seconds: 0.0,
+        };
+        let is_late = self.has_stepped.get() && deadline.is_some_and(|deadline| start >= deadline);
+        if is_late && run.up_to_date().map_err(|error| object.locate(error))?.is_none() {
+            return Ok(untouched);
+        }
+        let Outcome { end, steps, resumed_at } = run.train(task).map_err(|error| object.locate(error))?;
+        self.has_stepped.set(self.has_stepped.get() || steps > 0);
+        let (state, loss, device) = match end {
+            End::Finished(record) => (TrainingState::Finished, record.final_loss(), record.device),
+            End::Paused { done, total, loss } => (TrainingState::Paused { done, total }, loss, place),
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        Ok(Trained { device, state, steps, resumed_at, loss: Some(loss), seconds, ..untouched })
+    }
+}
+
+pub(super) struct Profiler(pub Arc<dyn Device>);
+
+impl Job for Profiler {
+    type Output = Profiled;
+    const SEEDS: usize = 1;
+
+    fn run<T: Task>(
+        &self,
+        object: &Learned,
+        (seed, _): (u64, &Path),
+        schedule: &Schedule,
+        _: serde_json::Value,
+        task: impl FnOnce() -> Result<T, ModelError>,
+    ) -> Result<Profiled, InputError> {
+        let profile = |task: T| timing::profile(&self.0, &task, schedule.batch.get(), schedule.regularisation(), seed);
+        let step = task().and_then(profile).map_err(|error| object.locate(error))?;
+        Ok(Profiled { object: object.name.clone(), step })
+    }
+}
