@@ -9,6 +9,7 @@ mod strided;
 
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, RwLock};
+use std::time::Instant;
 
 use kernel::{Prepared, Scratch};
 use real::Real;
@@ -16,10 +17,11 @@ use routine::Window;
 
 use super::device::{Buffer, Device, Executable};
 use super::plan::{Stage, Target};
+use super::profile::Recorder;
 use super::{ModelError, Result};
 
 #[derive(Default)]
-pub struct Cpu<T>(PhantomData<T>);
+pub struct Cpu<T>(PhantomData<T>, Arc<Recorder>);
 
 const UNPOISONED: &str = "no kernel has panicked";
 
@@ -55,13 +57,22 @@ impl<T: Real> Device for Cpu<T> {
         entries[offset..][..values.len()].iter_mut().zip(values).for_each(|(entry, &value)| *entry = T::of(value));
     }
 
+    fn write_f32(&self, buffer: &Buffer, offset: usize, values: &[f32]) {
+        let mut entries = entries(buffer).write().expect(UNPOISONED);
+        entries[offset..][..values.len()].iter_mut().zip(values).for_each(|(entry, &x)| *entry = T::of(x.into()));
+    }
+
+    fn recorder(&self) -> &Recorder {
+        &self.1
+    }
+
     fn read(&self, buffer: &Buffer, offset: usize, count: usize) -> Result<Vec<f64>> {
         Ok(entries::<T>(buffer).read().expect(UNPOISONED)[offset..][..count].iter().map(|&x| x.into()).collect())
     }
 
     fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>> {
         let kernels = stages.into_iter().flatten().map(Prepared::new).collect();
-        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, scratch: Mutex::default() }))
+        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, recorder: self.1.clone(), scratch: Mutex::default() }))
     }
 }
 
@@ -69,6 +80,7 @@ struct CpuProgram<T> {
     kernels: Vec<Prepared>,
     buffers: Vec<Buffer>,
     threaded: bool,
+    recorder: Arc<Recorder>,
     scratch: Mutex<Scratch<T>>,
 }
 
@@ -92,7 +104,13 @@ impl<T: Real> CpuProgram<T> {
 impl<T: Real> Executable for CpuProgram<T> {
     fn run(&self) {
         let scratch = &mut self.scratch.lock().expect(UNPOISONED);
-        self.kernels.iter().for_each(|kernel| self.run_kernel(kernel, scratch));
+        for prepared @ Prepared { kernel, .. } in &self.kernels {
+            let start = self.recorder.is_on().then(Instant::now);
+            self.run_kernel(prepared, scratch);
+            if let Some(seconds) = start.map(|start| start.elapsed().as_secs_f64()) {
+                self.recorder.add(kernel.label(), kernel.traffic() * size_of::<T>(), Some(seconds));
+            }
+        }
     }
 }
 

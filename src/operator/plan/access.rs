@@ -131,6 +131,21 @@ impl Access {
         Some(Access { buffer: self.buffer, offset: self.position(indices.offset), axes }.merged())
     }
 
+    /// Whether the two surely have no entry in common: their positions differ, or do so modulo some stride.
+    pub(super) fn avoids(&self, other: &Access) -> bool {
+        let residues = |access: &Access, modulus: usize| {
+            let moving = access.axes.iter().filter(|axis| !axis.stride.is_multiple_of(modulus));
+            let first = access.offset % modulus;
+            [first, moving.fold(first, |last, axis| last.saturating_add((axis.size - 1).saturating_mul(axis.stride)))]
+        };
+        let mut moduli = self.axes.iter().map(|axis| axis.stride).filter(|&stride| stride > 1).chain([usize::MAX]);
+        self.buffer != other.buffer
+            || moduli.any(|modulus| {
+                let ([a, b], [c, d]) = (residues(self, modulus), residues(other, modulus));
+                b.max(d) < modulus && (b < c || d < a)
+            })
+    }
+
     /// The inverse map, if this one is a permutation of its indices.
     pub(super) fn inverse(&self) -> Option<Access> {
         let axes = self.merged().axes;

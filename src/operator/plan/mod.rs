@@ -74,7 +74,9 @@ impl Plan {
         if target != Target::Cpu {
             kernels = split::split(kernels, &mut slots);
         }
-        kernels = sums::with_joint_products(merge::merge(kernels, &slots, target), &slots, target);
+        // Maps that had nothing in common at first may have, once each has taken in others.
+        kernels = merge::merge(merge::merge(kernels, &slots, target), &slots, target);
+        kernels = sums::with_joint_products(kernels, &slots, target);
         let stages = match target {
             Target::Cpu => kernels.into_iter().map(|kernel| vec![kernel]).collect(),
             Target::Gpu { .. } => stages::stages(kernels, &slots),

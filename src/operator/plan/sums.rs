@@ -5,7 +5,7 @@ use super::{Access, Code, Instruction, Kernel, Product, Reducer, Slot, Source, T
 use crate::operator::graph::{Binary, Reduction};
 
 /// A product that moves later keeps its factors alive, so it moves past few kernels.
-const FARTHEST_MOVE: usize = 24;
+const FARTHEST_MOVE: usize = 64;
 
 /// A bias's gradient is the row sums of the left factor of its weight's gradient.
 pub fn with_row_sums(kernels: Vec<Kernel>, slots: &[Slot]) -> Vec<Kernel> {

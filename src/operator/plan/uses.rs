@@ -62,7 +62,12 @@ impl<'a> Uses<'a> {
         let overwritten = kernel.writes().filter(|access| !self.is_temporary(access.buffer));
         let conflicts = overwritten.flat_map(|access| [&self.readers[access.buffer], &self.writers[access.buffer]]);
         let producers = kernel.reads().map(|access| &self.writers[access.buffer]);
-        producers.chain(conflicts).flat_map(|positions| positions.range(..position)).copied().collect()
+        let meets = |first: &Kernel, second: &Kernel| {
+            first.writes().any(|write| second.reads().chain(second.writes()).any(|access| !access.avoids(write)))
+        };
+        let mut earlier = BTreeSet::from_iter(producers.chain(conflicts).flat_map(|all| all.range(..position)).copied());
+        earlier.retain(|&other| self.get(other).is_some_and(|other| meets(other, kernel) || meets(kernel, other)));
+        earlier
     }
 
     /// Whether a kernel at one of these positions writes to what `kernel` reads.
