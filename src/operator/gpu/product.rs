@@ -14,6 +14,7 @@ pub fn statements(shader: &mut Shader, kernel: &Kernel, limits: Limits) -> (usiz
     let Product { batch, rows, columns, .. } = *product;
     let matrices = kernel.count / (rows * columns);
     let tiling = Tiling::choose(product, matrices, limits.workgroup_bytes);
+    shader.note = format!(" T{:?}{:?}s{}k{}c{:.0}", tiling.threads, tiling.blocks, tiling.slices, tiling.steps, tiling.cost(product, matrices) / 1e4); // KNOB
     let ([down, across], [height, width]) = (tiling.threads, [0, 1].map(|axis| tiling.side(axis)));
     let (tiles_across, tiles) = (columns.div_ceil(width), rows.div_ceil(height) * columns.div_ceil(width));
     let mut statements = format!(

@@ -48,6 +48,7 @@ pub struct Shader {
     pub table: Vec<u32>,
     /// Those that it reads and writes, if a cache serves every repeated read within a kernel.
     pub bytes: usize,
+    pub note: String, // KNOB
 }
 
 /// The dispatches of a program, in order.
@@ -94,7 +95,7 @@ impl Shader {
     fn with(mut self, kernel: &Kernel, statements: impl FnOnce(&mut Shader) -> (usize, String)) -> Shader {
         let statements = statements(&mut self);
         self.kernels.push(statements);
-        self.labels.push(kernel.label());
+        self.labels.push(kernel.label() + &std::mem::take(&mut self.note));
         self.bytes += size_of::<f32>() * kernel.traffic();
         self
     }

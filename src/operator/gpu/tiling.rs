@@ -68,7 +68,7 @@ impl Tiling {
     }
 
     /// Roughly the instructions of one thread, times the rounds in which the device runs the workgroups.
-    fn cost(self, product: &Product, matrices: usize) -> f64 {
+    pub fn cost(self, product: &Product, matrices: usize) -> f64 {
         let [down, across] = self.blocks;
         let groups = matrices * product.rows.div_ceil(self.side(0)) * product.columns.div_ceil(self.side(1));
         let step = 64 * down * across + knob("CL", 16) * (down + across) + 8;

@@ -34,15 +34,17 @@ impl Default for Gcn {
     }
 }
 
+/// At a vertex of higher degree, a sum that all its edges share is cheaper than one for each.
+const MOST_DIRECT: usize = 4;
+
 /// States on the edges, or on both directions of each.
 pub struct EdgeStates {
     /// The ends of each state's edge.
     pub arcs: Vec<[usize; 2]>,
-    /// Adds up the states at each vertex, and brings those sums to each state.
-    collect: SparseMatrix,
-    spread: SparseMatrix,
-    /// The terms of those sums that are not neighbours.
-    excess: SparseMatrix,
+    /// Adds up the states at the hubs, and brings those sums to each state, if there are hubs.
+    through_hubs: Option<[SparseMatrix; 2]>,
+    /// The rest of the neighbours' mean, less the terms of those sums that are not neighbours.
+    direct: SparseMatrix,
     /// The mean of the states at each vertex.
     pub readout: SparseMatrix,
 }
@@ -68,28 +70,34 @@ impl EdgeStates {
             0 => 0.0,
             neighbours => 1.0 / neighbours as f64,
         };
-        let (states, vertices, heard) = (arcs.len(), graph.vertices(), at(listens.clone()));
-        let excess = |state: usize| (state, if directed { (state + edges) % states } else { state }, share(state));
+        let (states, heard, spoken) = (arcs.len(), at(listens.clone()), at(speaks));
+        let hubs = Vec::from_iter((0..degrees.len()).filter(|&vertex| degrees[vertex] > MOST_DIRECT));
+        let hub = |vertex: usize| hubs.binary_search(&vertex).ok();
+        let mut speakers = vec![Vec::new(); degrees.len()];
+        spoken.iter().for_each(|&[state, vertex]| speakers[vertex].push(state));
+        let mut direct = Vec::new();
+        for &[state, vertex] in &heard {
+            let own = if directed { (state + edges) % states } else { state };
+            match hub(vertex) {
+                Some(_) => direct.push((state, own, -share(state))),
+                None => direct.extend(speakers[vertex].iter().filter(|&&other| other != own).map(|&other| (state, other, share(state)))),
+            }
+        }
+        let collect = spoken.iter().filter_map(|&[state, vertex]| Some((hub(vertex)?, state, 1.0)));
+        let spread = heard.iter().filter_map(|&[state, vertex]| Some((state, hub(vertex)?, share(state))));
+        let through_hubs = || [SparseMatrix::new(hubs.len(), states, collect), SparseMatrix::new(states, hubs.len(), spread)];
         EdgeStates {
-            collect: SparseMatrix::new(
-                vertices,
-                states,
-                at(speaks.clone()).into_iter().map(|[state, vertex]| (vertex, state, 1.0)),
-            ),
-            spread: SparseMatrix::new(
-                states,
-                vertices,
-                heard.iter().map(|&[state, vertex]| (state, vertex, share(state))),
-            ),
-            excess: SparseMatrix::new(states, states, heard.iter().map(|&[state, _]| excess(state))),
-            readout: graph.mean(states, &at(speaks)),
+            through_hubs: (!hubs.is_empty()).then(through_hubs),
+            direct: SparseMatrix::new(states, states, direct),
+            readout: graph.mean(states, &spoken),
             arcs,
         }
     }
 
-    /// It goes through the vertices, so its cost is linear in the edges, even where the line graph is dense.
+    /// It goes through the hubs, so its cost is linear in the edges, even where the line graph is dense.
     pub fn neighbour_mean(&self, h: &Tensor) -> Tensor {
-        h.sparse(&self.collect).sparse(&self.spread) - h.sparse(&self.excess)
+        let shared = self.through_hubs.iter().map(|[collect, spread]| h.sparse(collect).sparse(spread));
+        shared.fold(h.sparse(&self.direct), |direct, shared| direct + shared)
     }
 }
 

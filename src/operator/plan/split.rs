@@ -29,7 +29,7 @@ pub fn split(kernels: Vec<Kernel>, slots: &mut Vec<Slot>) -> Vec<Kernel> {
                 continue;
             }
         };
-        let wanted = (crate::operator::knob("BG", BUSY_GROUPS) / groups).min(depth / shortest).max(depth.div_ceil(LONGEST_SHARE));
+        let wanted = if groups > BUSY_GROUPS / 4 { 1 } else { crate::operator::knob("BG", BUSY_GROUPS) / groups }.min(depth / shortest).max(depth.div_ceil(LONGEST_SHARE));
         let length = depth.div_ceil(wanted).next_multiple_of(GRAIN);
         let (shares, mut joins) = (depth.div_ceil(length), Vec::new());
         if shares > 1 {

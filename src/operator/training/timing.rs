@@ -12,7 +12,7 @@ use crate::operator::device::Device;
 use crate::operator::profile::Profile;
 
 /// Each part of a profile is repeated for this long, so that a GPU reaches its working clock rate.
-const SETTLING: Duration = Duration::from_millis(200);
+const SETTLING: Duration = Duration::from_millis(80);
 
 /// Takes steps as training does, without waiting for each, while `goes_on` with their count. Gives a step's seconds.
 pub fn sustained(adam: &Adam, rows: &[usize], rate: f64, goes_on: impl Fn(usize) -> bool) -> Result<f64> {
@@ -41,6 +41,7 @@ pub fn profile(
     let rows = Vec::from_iter(0..batch.min(task.table()[0].rows()));
     let state = State::start(device, task, seed)?;
     let adam = Adam::for_task(&state, task, Phase::Main, rows.len(), regularisation)?;
+    let lock = std::fs::File::create("/tmp/lc.lock").unwrap(); lock.lock().unwrap(); // KNOB
     // The first step also clears the buffers.
     adam.step(&rows, 0, 0.0)?;
     let start = Instant::now();
