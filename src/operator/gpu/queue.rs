@@ -4,6 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use wgpu::{BufferUsages, CommandEncoder, SubmissionIndex};
 
@@ -16,6 +17,8 @@ pub struct Queue {
     recorded: Mutex<Option<CommandEncoder>>,
     /// The first thing that went wrong. Nothing that the device says afterwards is believed.
     failure: Arc<OnceLock<ModelError>>,
+    /// wgpu's own report of a lost device. It may come after the failures that the loss causes, and explains them.
+    loss: Arc<OnceLock<ModelError>>,
 }
 
 fn lost(cause: impl std::fmt::Display) -> ModelError {
@@ -26,8 +29,8 @@ fn lost(cause: impl std::fmt::Display) -> ModelError {
 
 impl Queue {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Queue {
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let (failure, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
+        let (on_error, on_loss) = (failure.clone(), loss.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             let error = ModelError::new(format!("the GPU failed: {error}")).with_help("use `--device cpu`");
             _ = on_error.set(error.caused_by(Fault::DeviceFailed));
@@ -39,16 +42,32 @@ impl Queue {
                 lost(message)
             });
         });
-        Queue { device, queue, recorded: Mutex::default(), failure }
+        Queue { device, queue, recorded: Mutex::default(), failure, loss }
     }
 
     pub fn check(&self) -> Result<()> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+        self.failure.get().or(self.loss.get()).map_or(Ok(()), |failure| Err(self.explained(failure)))
     }
 
     /// Gives the device up, and gives the first reason for that.
     pub fn abandon(&self, cause: impl std::fmt::Display) -> ModelError {
-        self.failure.get_or_init(|| lost(cause)).clone()
+        self.explained(self.failure.get_or_init(|| lost(cause)))
+    }
+
+    fn explained(&self, failure: &ModelError) -> ModelError {
+        if self.loss.get().is_none() {
+            // A loss may be reported only once the queue is empty.
+            _ = self.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(10)) });
+        }
+        self.loss.get().unwrap_or(failure).clone()
+    }
+
+    fn poll(&self, wait: wgpu::PollType) -> std::result::Result<(), String> {
+        // wgpu panics if the driver reports the loss of the device during a wait.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(status) => status.map(drop).map_err(|error| error.to_string()),
+            Err(_) => Err("it stopped answering".into()),
+        }
     }
 
     /// The seconds in one tick of a timestamp, if the device has them.
@@ -76,12 +95,8 @@ impl Queue {
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         self.check()?;
         let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        // wgpu panics if the driver reports the loss of the device during a wait.
-        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
-            Ok(Ok(_)) => self.check(),
-            Ok(Err(error)) => Err(self.abandon(error)),
-            Err(_) => Err(self.abandon("it stopped answering")),
-        }
+        self.poll(wait).map_err(|cause| self.abandon(cause))?;
+        self.check()
     }
 
     /// Waits for all the work so far, which frees the memory that only it still held.
