@@ -11,7 +11,7 @@ mod error;
 pub mod feed;
 pub mod generators;
 #[cfg(feature = "gpu")]
-mod gpu;
+pub mod gpu; // KNOB
 pub mod graph;
 pub mod layout;
 pub mod model;

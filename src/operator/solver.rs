@@ -37,21 +37,21 @@ const RIDGE: f64 = 1e-4;
 pub struct Loop {
     solver: Solver,
     start: Box<dyn Executable>,
-    /// Evaluates the map, and sets `norms` to ‖f(z) − z‖² for each sample and then ‖f(z)‖².
     evaluate: Box<dyn Executable>,
-    norms: Tensor,
-    /// Keeps the samples at which `improved` is 1.
+    /// The steps take these in turn. Each sets `figures`, whose rows hold ‖f(z) − z‖² and ‖f(z)‖² for each sample,
+    /// and for Anderson's method the products of f(z) − z with the residuals in its history.
+    measure: Vec<Box<dyn Executable>>,
+    figures: Tensor,
+    /// What the host answers: a row with 1 for the samples that improved, and then Anderson's coefficients.
+    choices: Tensor,
+    /// Keeps the samples that improved.
     keep: Box<dyn Executable>,
-    improved: Tensor,
-    update: Update,
+    /// The first step's update, and then those that the later ones take in turn.
+    updates: Vec<Box<dyn Executable>>,
     finish: Box<dyn Executable>,
 }
 
-enum Update {
-    /// The first step's program, and then those that the later ones take in turn.
-    Cycle(Box<dyn Executable>, Vec<Box<dyn Executable>>),
-    Anderson(Anderson),
-}
+type Gram = [[f64; MEMORY]; MEMORY];
 
 /// `[samples, entries]` rows to `[samples, 1]`.
 fn dot(a: &Tensor, b: &Tensor) -> Tensor {
@@ -62,123 +62,100 @@ impl Loop {
     pub fn compile(workspace: &mut Workspace, solver: Solver, state: &Tensor, image: &Tensor) -> Result<Loop> {
         let samples = state.shape()[0];
         let rows = [samples, state.count() / samples];
+        let history = if solver.method == Method::Anderson { MEMORY } else { 0 };
         let (mapped, best) = (Tensor::variable(state.shape()), Tensor::variable(&rows));
-        let (norms, improved) = (Tensor::variable(&[2 * samples, 1]), Tensor::variable(&[samples, 1]));
+        let [figures, choices] = [2, 1].map(|rows| Tensor::variable(&[(rows + history) * samples, 1]));
+        let choice = |row: usize| choices.slice(0, row * samples..(row + 1) * samples);
         let (z, f) = (state.reshape(&rows), mapped.reshape(&rows));
         let residual = &f - &z;
-        let measure = norms.assign(Tensor::concatenate(&[dot(&residual, &residual), dot(&f, &f)], 0));
-        let evaluate = workspace.sequence(&[&[mapped.assign(image.clone())], &[measure]])?;
-        let update = match solver.method {
-            Method::Iteration => {
-                let mut step = || workspace.sequence(&[&[state.assign(mapped.clone())]]);
-                Update::Cycle(step()?, vec![step()?])
+        let [images, residuals] = [(); 2].map(|()| Vec::from_iter((0..history).map(|_| Tensor::variable(&rows))));
+        let report = |residual: &Tensor| {
+            let products = residuals.iter().map(|other| dot(residual, other));
+            let all = Vec::from_iter([dot(residual, residual), dot(&f, &f)].into_iter().chain(products));
+            [figures.assign(Tensor::concatenate(&all, 0))]
+        };
+        let mut measure = Vec::new();
+        for (image, newest) in images.iter().zip(&residuals) {
+            let stores = [image.assign(f.clone()), newest.assign(residual.clone())];
+            measure.push(workspace.sequence(&[&stores, &report(newest)])?);
+        }
+        if measure.is_empty() {
+            measure.push(workspace.sequence(&[&report(&residual)])?);
+        }
+        let mut set = |next: Tensor| workspace.sequence(&[&[state.assign(next.reshape(state.shape()))]]);
+        let (start, finish) = (set(Tensor::constant(&rows, 0.0))?, set(best.clone())?);
+        let updates = match solver.method {
+            Method::Iteration => vec![set(mapped.clone())?],
+            Method::Anderson => {
+                // The gate keeps out what an earlier solve left in the places that are not in use yet.
+                let term = |k: usize| choice(1 + k).square().gate(&(choice(1 + k) * &images[k]));
+                vec![set((1..MEMORY).fold(term(0), |sum, k| sum + term(k)))?]
             }
-            Method::Anderson => Update::Anderson(Anderson::compile(workspace, state, &f, &residual)?),
             Method::Broyden => broyden(workspace, state, &residual)?,
         };
-        let zero = Tensor::constant(&[], 0.0);
-        Ok(Loop {
-            solver,
-            start: workspace.sequence(&[&[state.assign(zero)]])?,
-            evaluate,
-            keep: workspace.sequence(&[&[best.assign(improved.gate(&z) + (1.0 - &improved).gate(&best))]])?,
-            finish: workspace.sequence(&[&[state.assign(best.reshape(state.shape()))]])?,
-            norms,
-            improved,
-            update,
-        })
+        let evaluate = workspace.sequence(&[&[mapped.assign(image.clone())]])?;
+        let keep = workspace.sequence(&[&[best.assign(choice(0).gate(&z) + (1.0 - choice(0)).gate(&best))]])?;
+        Ok(Loop { solver, start, evaluate, measure, figures, choices, keep, updates, finish })
     }
 
+    /// The host waits for the device once in each step.
     pub fn run(&self, workspace: &Workspace) -> Result<Residuals> {
-        let samples = self.improved.count();
+        let samples = self.figures.count() - self.choices.count();
         let (mut least, mut residuals) = (vec![f64::INFINITY; samples], Vec::new());
-        let mut gram = vec![[[0.0; MEMORY]; MEMORY]; samples];
+        let mut grams = vec![Gram::default(); if self.solver.method == Method::Anderson { samples } else { 0 }];
         let is_done = |residual: &f64| *residual <= self.solver.tolerance;
         self.start.run();
         for step in 0..self.solver.steps.get() {
             self.evaluate.run();
-            let norms = workspace.read(&self.norms)?;
-            let relative = |k: usize| if norms[k] == 0.0 { 0.0 } else { (norms[k] / norms[samples + k]).sqrt() };
-            let mut improved = vec![0.0; samples];
+            self.measure[step % self.measure.len()].run();
+            let (figures, mut choices) = (workspace.read(&self.figures)?, vec![0.0; self.choices.count()]);
+            let relative = |k: usize| if figures[k] == 0.0 { 0.0 } else { (figures[k] / figures[samples + k]).sqrt() };
             for (k, least) in least.iter_mut().enumerate() {
                 if step == 0 || (relative(k) < *least && !is_done(least)) {
-                    (*least, improved[k]) = (relative(k), 1.0);
+                    (*least, choices[k]) = (relative(k), 1.0);
                 }
             }
+            for (k, gram) in grams.iter_mut().enumerate() {
+                let coefficients = anderson(gram, step, |place| figures[(2 + place) * samples + k]);
+                (0..MEMORY).for_each(|place| choices[(1 + place) * samples + k] = coefficients[place]);
+            }
             residuals.push((0..samples).map(relative).collect());
-            workspace.write(&self.improved, &improved);
+            workspace.write(&self.choices, &choices);
             self.keep.run();
             if least.iter().all(is_done) {
                 break;
             }
-            match &self.update {
-                Update::Cycle(first, _) if step == 0 => first.run(),
-                Update::Cycle(_, later) => later[(step - 1) % later.len()].run(),
-                Update::Anderson(anderson) => anderson.step(workspace, step, &mut gram)?,
-            }
+            let later = self.updates.len() - 1;
+            self.updates[if step == 0 || later == 0 { 0 } else { 1 + (step - 1) % later }].run();
         }
         self.finish.run();
         Ok(residuals)
     }
 }
 
-/// Takes z = Σ αᵢ·f(zᵢ) over the last few iterates, where α minimises ‖Σ αᵢ·(f(zᵢ) − zᵢ)‖ with Σ αᵢ = 1.
-struct Anderson {
-    /// For each place in the history: stores the iterate there, and sets `products` to its row of the Gram matrix.
-    record: Vec<Box<dyn Executable>>,
-    products: Tensor,
-    combine: Box<dyn Executable>,
-    coefficients: Tensor,
-}
-
-impl Anderson {
-    fn compile(workspace: &mut Workspace, state: &Tensor, f: &Tensor, residual: &Tensor) -> Result<Anderson> {
-        let history = || [(); MEMORY].map(|()| Tensor::variable(f.shape()));
-        let (images, residuals) = (history(), history());
-        let [products, coefficients] = [(); 2].map(|()| Tensor::variable(&[f.shape()[0], MEMORY]));
-        let mut record = Vec::new();
-        for (image, newest) in images.iter().zip(&residuals) {
-            let row = Tensor::concatenate(&residuals.each_ref().map(|other| dot(newest, other)), 1);
-            let stores = [image.assign(f.clone()), newest.assign(residual.clone())];
-            record.push(workspace.sequence(&[&stores, &[products.assign(row)]])?);
-        }
-        // The gate keeps out what an earlier solve left in the places that are not in use yet.
-        let term =
-            |k: usize| coefficients.slice(1, k..k + 1).square().gate(&(coefficients.slice(1, k..k + 1) * &images[k]));
-        let next = (1..MEMORY).fold(term(0), |sum, k| sum + term(k));
-        let combine = workspace.sequence(&[&[state.assign(next.reshape(state.shape()))]])?;
-        Ok(Anderson { record, products, combine, coefficients })
-    }
-
-    fn step(&self, workspace: &Workspace, step: usize, grams: &mut [[[f64; MEMORY]; MEMORY]]) -> Result<()> {
-        let (newest, used) = (step % MEMORY, MEMORY.min(step + 1));
-        self.record[newest].run();
-        let mut coefficients = Vec::new();
-        for (gram, row) in grams.iter_mut().zip(workspace.read(&self.products)?.chunks(MEMORY)) {
-            (0..used).for_each(|k| (gram[newest][k], gram[k][newest]) = (row[k], row[k]));
-            let matrix = Mat::from_fn(used, used, |i, j| gram[i][j] * if i == j { 1.0 + RIDGE } else { 1.0 });
-            let solution = matrix.partial_piv_lu().solve(Mat::<f64>::ones(used, 1));
-            let total = solution.sum();
-            coefficients.extend((0..MEMORY).map(|k| match total.is_normal() {
-                true if k < used => solution[(k, 0)] / total,
-                true => 0.0,
-                false => f64::from(k == newest),
-            }));
-        }
-        workspace.write(&self.coefficients, &coefficients);
-        self.combine.run();
-        Ok(())
-    }
+/// Anderson's method takes z = Σ αᵢ·f(zᵢ) over the last few iterates, where α minimises ‖Σ αᵢ·(f(zᵢ) − zᵢ)‖ with
+/// Σ αᵢ = 1. This gives α, from the newest residual's `product` with the one in each place.
+fn anderson(gram: &mut Gram, step: usize, product: impl Fn(usize) -> f64) -> [f64; MEMORY] {
+    let (newest, used) = (step % MEMORY, MEMORY.min(step + 1));
+    (0..used).for_each(|k| (gram[newest][k], gram[k][newest]) = (product(k), product(k)));
+    let matrix = Mat::from_fn(used, used, |i, j| gram[i][j] * if i == j { 1.0 + RIDGE } else { 1.0 });
+    let solution = matrix.partial_piv_lu().solve(Mat::<f64>::ones(used, 1));
+    let total = solution.sum();
+    std::array::from_fn(|k| match total.is_normal() {
+        true if k < used => solution[(k, 0)] / total,
+        true => 0.0,
+        false => f64::from(k == newest),
+    })
 }
 
 /// Broyden's "good" method on g(z) = f(z) − z, with the inverse Jacobian H = −I + Σ uᵢvᵢᵀ and the step Δz = −Hg.
-fn broyden(workspace: &mut Workspace, state: &Tensor, residual: &Tensor) -> Result<Update> {
+fn broyden(workspace: &mut Workspace, state: &Tensor, residual: &Tensor) -> Result<Vec<Box<dyn Executable>>> {
     let row = || Tensor::variable(residual.shape());
     let (previous, step, [us, vs]) = (row(), row(), [(); 2].map(|()| [(); MEMORY].map(|()| row())));
     let apply = |left: &[Tensor], right: &[Tensor], x: &Tensor| {
         left.iter().zip(right).fold(-x, |sum, (left, right)| sum + left * dot(right, x))
     };
-    let mut with_rank = |rank: usize| {
+    let with_rank = |rank: usize| {
         let mut update = Vec::new();
         if let Some(k) = rank.checked_sub(1) {
             let (change, v) = (residual - &previous, apply(&vs[..k], &us[..k], &step));
@@ -193,5 +170,5 @@ fn broyden(workspace: &mut Workspace, state: &Tensor, residual: &Tensor) -> Resu
             &[state.assign(state + step.reshape(state.shape()))],
         ])
     };
-    Ok(Update::Cycle(with_rank(0)?, (1..=MEMORY).map(with_rank).collect::<Result<_>>()?))
+    (0..=MEMORY).map(with_rank).collect()
 }

@@ -6,7 +6,7 @@ mod map;
 mod pipelines;
 mod product;
 mod program;
-mod queue;
+pub mod queue; // KNOB
 mod readback;
 mod reduction;
 mod shader;

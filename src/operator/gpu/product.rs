@@ -17,13 +17,16 @@ pub fn statements(shader: &mut Shader, kernel: &Kernel, limits: Limits) -> (usiz
     shader.note = format!(" T{:?}{:?}s{}k{}c{:.0}", tiling.threads, tiling.blocks, tiling.slices, tiling.steps, tiling.cost(product, matrices) / 1e4); // KNOB
     let ([down, across], [height, width]) = (tiling.threads, [0, 1].map(|axis| tiling.side(axis)));
     let (tiles_across, tiles) = (columns.div_ceil(width), rows.div_ceil(height) * columns.div_ceil(width));
+    // NVIDIA's GPUs read workgroup memory twice as fast if, of four neighbouring threads, two ask for each vector.
+    let pair = down.min(crate::operator::knob("Z", 2));
+    let place0 = format!("lane/{}u % {}u*{pair}u + lane % {pair}u", pair * across, down / pair);
     let mut statements = format!(
         "let matrix = group/{tiles}u;
         let share = matrix/{batch}u;
         let first0 = group % {tiles}u/{tiles_across}u*{height}u;
         let first1 = group % {tiles_across}u*{width}u;
-        let place0 = lane/{across}u % {down}u;
-        let place1 = lane % {across}u;
+        let place0 = {place0};
+        let place1 = lane/{pair}u % {across}u;
         let slice = lane/{}u % {}u;
         var row_sum = vec4f();\n",
         down * across,
@@ -158,7 +161,7 @@ fn accumulation(shader: &mut Shader, product: &Product, term: &Term, tiling: Til
     };
     let (depth, length) = (tiling.depth(), product.share.unwrap_or(term.depth));
     let steps = tiling.steps.min(length.div_ceil(4));
-    let multiply = match crate::operator::knob("UNROLL", 0) {
+    let multiply = match crate::operator::knob("UNROLL", 1) {
         0 => format!("for (var step = 0u; step < {steps}u; step++) {}", step("step")),
         _ => (0..steps).map(|k| step(&k.to_string())).collect(),
     };

@@ -1,12 +1,12 @@
 //! A list of dispatches, with all that they need made beforehand.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
 use super::queue::Queue;
 use super::readback::Reader;
+use super::{Gpu, locked};
 use crate::operator::Result;
 use crate::operator::device::Executable;
 use crate::operator::profile::Recorder;
@@ -41,7 +41,17 @@ pub struct GpuProgram {
     queue: Arc<Queue>,
     reader: Arc<Reader>,
     recorder: Arc<Recorder>,
-    dispatches: Vec<Prepared>,
+    dispatches: Arc<[Prepared]>,
+    /// The commands of the next run. wgpu cannot replay commands, so they are encoded again while the last run goes on.
+    encoded: Arc<Mutex<Option<wgpu::CommandBuffer>>>,
+}
+
+/// Fewer dispatches are encoded in less time than commands of their own take to submit.
+const FEWEST_ENCODED_AHEAD: usize = 8;
+
+fn encode(dispatches: &[Prepared], encoder: &mut wgpu::CommandEncoder) {
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
 }
 
 impl GpuProgram {
@@ -64,14 +74,22 @@ impl GpuProgram {
             reader: gpu.reader.clone(),
             recorder: gpu.recorder.clone(),
             dispatches,
+            encoded: Arc::default(),
         })
     }
 
     fn record(&self) {
-        self.queue.record(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            self.dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
-        });
+        if self.dispatches.len() < crate::operator::knob("AHEAD", FEWEST_ENCODED_AHEAD) {
+            return self.queue.record(|encoder| encode(&self.dispatches, encoder));
+        }
+        let (device, dispatches, encoded) = (self.queue.device.clone(), self.dispatches.clone(), self.encoded.clone());
+        let commands = move || {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            encode(&dispatches, &mut encoder);
+            encoder.finish()
+        };
+        let ready = locked(&encoded).take().unwrap_or_else(&commands);
+        self.queue.record_encoded(ready, move || *locked(&encoded) = Some(commands()));
     }
 
     /// Runs each dispatch in a pass of its own, between two timestamps, and gives the ticks between those.

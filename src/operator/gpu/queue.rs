@@ -4,17 +4,38 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wgpu::{BufferUsages, CommandEncoder, SubmissionIndex};
 
 use super::{BYTES, locked};
 use crate::operator::{Fault, ModelError, Result};
 
+/// Waking a thread that sleeps can take as long as a small model's step, so a wait first polls for this long.
+const SPIN: Duration = Duration::from_millis(5);
+
+/// What waits to be submitted.
+#[derive(Default)]
+struct Recorded {
+    finished: Vec<wgpu::CommandBuffer>,
+    /// Its commands follow those.
+    open: Option<CommandEncoder>,
+    /// Work for the host while the device is busy.
+    afterwards: Vec<Box<dyn FnOnce() + Send>>,
+}
+
+impl Recorded {
+    fn close(&mut self) {
+        self.finished.extend(self.open.take().map(CommandEncoder::finish));
+    }
+}
+pub static TIMES: [std::sync::atomic::AtomicU64; 6] = [const { std::sync::atomic::AtomicU64::new(0) }; 6]; // KNOB
+pub fn tick(k: usize, t: Instant) { TIMES[k].fetch_add(t.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed); } // KNOB
+
 pub struct Queue {
     pub device: wgpu::Device,
     queue: wgpu::Queue,
-    recorded: Mutex<Option<CommandEncoder>>,
+    recorded: Mutex<Recorded>,
     /// The first thing that went wrong. Nothing that the device says afterwards is believed.
     failure: Arc<OnceLock<ModelError>>,
     /// wgpu's own report of a lost device. It may come after the failures that the loss causes, and explains them.
@@ -62,10 +83,12 @@ impl Queue {
         self.loss.get().unwrap_or(failure).clone()
     }
 
-    fn poll(&self, wait: wgpu::PollType) -> std::result::Result<(), String> {
+    /// `false` if the time ran out.
+    fn poll(&self, wait: wgpu::PollType) -> std::result::Result<bool, String> {
         // wgpu panics if the driver reports the loss of the device during a wait.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
-            Ok(status) => status.map(drop).map_err(|error| error.to_string()),
+            Ok(Err(wgpu::PollError::Timeout)) => Ok(false),
+            Ok(status) => status.map(|_| true).map_err(|error| error.to_string()),
             Err(_) => Err("it stopped answering".into()),
         }
     }
@@ -77,25 +100,50 @@ impl Queue {
     }
 
     pub fn record(&self, commands: impl FnOnce(&mut CommandEncoder)) {
-        commands(locked(&self.recorded).get_or_insert_with(|| self.encoder()));
+        commands(locked(&self.recorded).open.get_or_insert_with(|| self.encoder()));
+    }
+
+    /// Records commands that are encoded already. `afterwards` is called once they are submitted.
+    pub fn record_encoded(&self, commands: wgpu::CommandBuffer, afterwards: impl FnOnce() + Send + 'static) {
+        let mut recorded = locked(&self.recorded);
+        recorded.close();
+        recorded.finished.push(commands);
+        recorded.afterwards.push(Box::new(afterwards));
     }
 
     /// Submits what was recorded, and then these commands.
     pub fn submit(&self, commands: impl FnOnce(&mut CommandEncoder)) -> Result<SubmissionIndex> {
         let mut recorded = locked(&self.recorded);
-        let mut encoder = recorded.take().unwrap_or_else(|| self.encoder());
-        commands(&mut encoder);
-        self.queue.submit([encoder.finish()]).ok_or_else(|| self.abandon("it refused a submission"))
+        commands(recorded.open.get_or_insert_with(|| self.encoder()));
+        self.flush(&mut recorded).ok_or_else(|| self.abandon("it refused a submission"))
     }
 
-    fn encoder(&self) -> CommandEncoder {
+    fn flush(&self, recorded: &mut Recorded) -> Option<SubmissionIndex> {
+        let t = Instant::now(); // KNOB
+        recorded.close();
+        tick(0, t); let t = Instant::now(); // KNOB
+        let submission = self.queue.submit(recorded.finished.drain(..));
+        tick(1, t); let t = Instant::now(); // KNOB
+        recorded.afterwards.drain(..).for_each(|work| work());
+        tick(2, t); // KNOB
+        submission
+    }
+
+    pub fn encoder(&self) -> CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
 
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        self.poll(wait).map_err(|cause| self.abandon(cause))?;
+        let start = Instant::now();
+        loop {
+            let timeout = (start.elapsed() < SPIN && crate::operator::knob("SPIN", 1) > 0).then_some(Duration::ZERO);
+            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
+            if self.poll(wait).map_err(|cause| self.abandon(cause))? {
+                break;
+            }
+        }
+        tick(3, start); // KNOB
         self.check()
     }
 
@@ -108,10 +156,12 @@ impl Queue {
     pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
         // A write takes effect before the next submission, so what was recorded earlier must go first.
         let mut recorded = locked(&self.recorded);
-        if let Some(encoder) = recorded.take() {
-            self.queue.submit([encoder.finish()]);
+        if recorded.open.is_some() || !recorded.finished.is_empty() {
+            self.flush(&mut recorded);
         }
+        let t = Instant::now(); // KNOB
         self.queue.write_buffer(buffer, offset as u64 * BYTES, bytemuck::cast_slice(values));
+        tick(4, t); // KNOB
     }
 
     /// Zeros, rounded up to whole vectors of 4 entries, since shaders may bind it as those.

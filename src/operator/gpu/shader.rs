@@ -63,7 +63,7 @@ pub fn shaders(stages: &[Stage], limits: Limits) -> Vec<Shader> {
                 continue;
             }
             let add = |shader: Shader| shader.with(kernel, |shader| statements(shader, kernel, limits));
-            if kernel.traffic() > crate::operator::knob("ST", SHARED_TRAFFIC) {
+            if kernel.traffic() > crate::operator::knob("ST", 1 << 30) {
                 all.push(add(Shader::default()));
                 continue;
             }

@@ -8,6 +8,9 @@ use crate::operator::plan::{Access, Kernel};
 /// Mesa's software driver silently ends a thread's loops after 65535 rounds in all, so a scan goes in stretches.
 pub const LONGEST_STRETCH: usize = 8192;
 
+/// The loads that a thread has under way at once.
+const UNROLLED: usize = 8;
+
 pub fn product(
     shader: &mut Shader,
     kernel: &Kernel,
@@ -21,7 +24,13 @@ pub fn product(
     let entries = matrix.indices().iter().zip(matrix.data());
     shader.table.extend(entries.flat_map(|(&column, &value)| [column, (value as f32).to_bits()]));
     let width = if features.is_multiple_of(4) { 4 } else { 1 };
-    let term = Site::in_row(Index::new(format!("start + table[entry]*{features}u"), input.count(), 1), width);
+    let unrolled = matrix.max_outer_nnz().clamp(1, UNROLLED);
+    let (mut loads, mut sums) = (String::new(), String::new());
+    for k in 0..unrolled {
+        let term = Site::in_row(Index::new(format!("start + table[entry{k}]*{features}u"), input.count(), 1), width);
+        loads += &format!("let entry{k} = min(entry + {}u, end - 2u);\nlet x{k} = {};\n", 2 * k, term.load(shader, input));
+        sums += &format!("total += select(vec4f(), bitcast<f32>(table[entry{k} + 1u])*x{k}, entry + {}u < end);\n", 2 * k);
+    }
     let result = Site::in_row(Index::new("result", kernel.count, 1), width);
     let statements = format!(
         "let result = (group*{LANES}u + lane)*{width}u;
@@ -30,10 +39,10 @@ pub fn product(
         let start = result/{features}u/{rows}u*{columns}u*{features}u + result % {features}u;
         var total = vec4f();
         let end = table[row + 1u];
-        for (var entry = table[row]; entry < end; entry += 2u) {{ total += bitcast<f32>(table[entry + 1u])*{}; }}
+        for (var entry = table[row]; entry < end; entry += {}u) {{ {loads}{sums} }}
         {}",
         kernel.count,
-        term.load(shader, input),
+        2 * unrolled,
         epilogue(shader, kernel, &[(result, "total".into())])
     );
     (kernel.count.div_ceil(width * LANES), statements)
@@ -54,7 +63,8 @@ pub fn scan(
         let sample = thread/{features}u;
         if sample >= {batch}u {{ return; }}
         let start = sample*{vertices}u*{features}u + thread % {features}u;
-        for (var step = 0u; step < arrayLength(&table); step += 3u) {{ {} }}",
+        for (var step = 0u; step < {}u; step += 3u) {{ {} }}",
+        3 * steps.len(),
         shader.store(1, states, &to, &sum)
     );
     ((batch * features).div_ceil(LANES), statements)

@@ -4,8 +4,8 @@ use super::shader::LANES;
 use crate::operator::knob;
 use crate::operator::plan::Product;
 
-/// Enough workgroups to occupy a large GPU.
-const BUSY_GROUPS: f64 = 264.0;
+/// Those of a large GPU.
+const MULTIPROCESSORS: f64 = 132.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
@@ -67,14 +67,19 @@ impl Tiling {
         16 * (factors[0] + factors[1] + 4 * LANES)
     }
 
-    /// Roughly the instructions of one thread, times the rounds in which the device runs the workgroups.
+    /// A model of the time, whose constants were fitted to measurements of some 300 tilings on an NVIDIA H200.
+    ///
+    /// A workgroup works, and waits for memory. Others on its multiprocessor hide that wait, and there are more of those
+    /// if each needs few registers.
     pub fn cost(self, product: &Product, matrices: usize) -> f64 {
         let [down, across] = self.blocks;
-        let groups = matrices * product.rows.div_ceil(self.side(0)) * product.columns.div_ceil(self.side(1));
-        let step = 64 * down * across + knob("CL", 16) * (down + across) + 8;
-        let round = self.steps * step + knob("CG", 24) * (self.loads(0) + self.loads(1)) + knob("CR", 40);
+        let (blocks, loads) = (down * across, self.loads(0) + self.loads(1));
         let rounds: usize = product.terms.iter().map(|term| product.share.unwrap_or(term.depth).div_ceil(self.depth())).sum();
-        let ending = down * across * (48 + 24 * (self.slices - 1)) + 100;
-        (rounds * round + ending) as f64 * (groups as f64).max(BUSY_GROUPS)
+        let round = self.steps * (64 * blocks + 77 * (down + across)) + 69 * loads + 16;
+        let work = (rounds * round + 11 * blocks * usize::from(self.slices > 1)) as f64;
+        let wait = (1423 * (product.terms.len() + blocks) + 416 * rounds) as f64 + 0.39 * work;
+        let groups = matrices * product.rows.div_ceil(self.side(0)) * product.columns.div_ceil(self.side(1));
+        let turns = (groups as f64 / MULTIPROCESSORS).max(1.0);
+        turns * (work + wait / turns.min(512.0 / (91 * blocks + 26 * loads) as f64))
     }
 }

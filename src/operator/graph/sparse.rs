@@ -11,7 +11,7 @@ use super::{Op, Tensor};
 pub struct SparseMatrix(pub CsMatI<f64, u32>);
 
 /// A thread of a GPU sums a whole row, so longer rows are summed in stages.
-const LONGEST_ROW: usize = 64;
+const LONGEST_ROW: usize = 32;
 
 impl SparseMatrix {
     /// From `(row, column, value)`. Repeated entries add up.

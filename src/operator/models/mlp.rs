@@ -58,7 +58,8 @@ impl Perceptron {
         let diffusion = diffusion.map(|a| partials(&a.broadcast(x.shape()).transpose().reshape(&[dimension, points, 1]), 0));
         let (weight, bias) = self.layer(parameters, 0, dimension);
         let mut z = (x.matmul(&weight) + bias).reshape(&[1, points, weight.features()]);
-        let mut jacobian = partials(&weight.reshape(&[dimension, 1, z.features()]), 0);
+        let mut gradient = weight.reshape(&[dimension, 1, z.features()]).broadcast(&[dimension, points, z.features()]);
+        let mut jacobian = partials(&gradient, 0);
         let mut laplacian = Tensor::constant(z.shape(), 0.0);
         for layer in 1..self.sizes.len() {
             let derivative = |y: &Tensor| {
@@ -75,10 +76,10 @@ impl Perceptron {
             }
             let (weight, bias) = self.layer(parameters, layer, z.features());
             let stack = Tensor::concatenate(&parts, 0).matmul(&weight);
+            gradient = stack.slice(0, 1..1 + dimension);
             let last = stack.shape()[0] - 1;
             (z, jacobian, laplacian) = (stack.slice(0, 0..1) + bias, partials(&stack, 1), stack.slice(0, last..last + 1));
         }
-        let gradient = Tensor::concatenate(&jacobian, 0).broadcast(&[dimension, points, 1]);
         Jet {
             value: z.reshape(&[points, 1]),
             gradient: gradient.reshape(&[dimension, points]).transpose(),
