@@ -6,6 +6,7 @@ mod real;
 mod routine;
 mod sparse;
 mod strided;
+mod thin;
 
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, RwLock};

@@ -21,8 +21,10 @@ pub trait Real:
     fn hyperbolic_tangent(self) -> Self;
     /// sin(x + quarters·π/2), for 0 or 1 quarters.
     fn sine(self, quarters: u8) -> Self;
-    /// The normal distribution function and density.
-    fn normal(self) -> (Self, Self);
+    /// Φ(x), the normal distribution function.
+    fn distribution(self) -> Self;
+    /// Φ(x) + x·φ(x).
+    fn gelu_slope(self) -> Self;
 }
 
 impl Real for f64 {
@@ -46,8 +48,12 @@ impl Real for f64 {
         if quarters == 0 { self.sin() } else { self.cos() }
     }
 
-    fn normal(self) -> (f64, f64) {
-        (0.5 * core_math::erfc(-self * FRAC_1_SQRT_2), (-0.5 * self * self).exp() / TAU.sqrt())
+    fn distribution(self) -> f64 {
+        0.5 * core_math::erfc(-self * FRAC_1_SQRT_2)
+    }
+
+    fn gelu_slope(self) -> f64 {
+        self.distribution() + self * (-0.5 * self * self).exp() / TAU.sqrt()
     }
 }
 
@@ -85,16 +91,24 @@ impl Real for f32 {
         (x * x * x).mul_add(series, x)
     }
 
-    /// Abramowitz and Stegun's 26.2.17, which is within 7.5e-8. The tails are cut before they reach the subnormal
-    /// numbers, which are slow.
     #[inline(always)]
-    fn normal(self) -> (f32, f32) {
-        let (scale, rest) = split_exponential(-0.5 * self * self);
-        let density = if self.abs() > 8.0 { 0.0 } else { 0.398_942_3 * scale.mul_add(rest, scale) };
-        let t = 1.0 / self.abs().mul_add(0.231_641_9, 1.0);
-        let tail = density * t * horner(t, [1.330_274_4, -1.821_255_9, 1.781_477_9, -0.356_563_78, 0.319_381_53]);
-        (if self > 0.0 { 1.0 - tail } else { tail }, density)
+    fn distribution(self) -> f32 {
+        let numerator = [2.274_884_6e-8, 6.352_127e-6, 1.688_305_9e-4, 4.677_29e-3, 3.385_315_3e-2, 0.398_942_23];
+        rising(self, 5.5, numerator, [1.197_489_5e-6, 7.364_895e-5, 1.884_472_6e-3, 2.864_615_7e-2, 0.251_523_2, 1.0])
     }
+
+    #[inline(always)]
+    fn gelu_slope(self) -> f32 {
+        let numerator = [1.908_81e-7, 3.585_037_6e-5, 2.419_443_6e-5, 1.420_913e-2, -3.074_292_1e-2, 0.797_884_5];
+        rising(self, 6.0, numerator, [8.887_349e-6, 1.935_230_6e-4, 3.528_773_8e-3, 4.106_488e-2, 0.294_806_33, 1.0])
+    }
+}
+
+/// ½ + x·P(x²)/Q(x²), and 0 or 1 beyond ±`reach`. The two fits above are minimax, and within 3e-7 in single precision.
+#[inline(always)]
+fn rising(x: f32, reach: f32, numerator: [f32; 6], denominator: [f32; 6]) -> f32 {
+    let inside = x.mul_add(horner(x * x, numerator) / horner(x * x, denominator), 0.5);
+    if x.abs() > reach { 0.5 + 0.5_f32.copysign(x) } else { inside }
 }
 
 /// 2ⁿ and eʳ − 1, where x = n·ln 2 + r with |r| ≤ ln 2/2, for −88 ≤ x ≤ 89. The first is 0 or ∞ at the ends.
@@ -111,6 +125,6 @@ fn split_exponential(x: f32) -> (f32, f32) {
 
 /// From the highest power down.
 #[inline(always)]
-fn horner(x: f32, [a, b, c, d, e]: [f32; 5]) -> f32 {
-    a.mul_add(x, b).mul_add(x, c).mul_add(x, d).mul_add(x, e)
+fn horner<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+    coefficients[1..].iter().fold(coefficients[0], |sum, &next| sum.mul_add(x, next))
 }

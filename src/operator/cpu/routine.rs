@@ -208,11 +208,8 @@ fn unary<T: Real>(function: Unary, results: &mut [T], arguments: &[T]) {
         Unary::Cos => each!(x => x.sine(1)),
         Unary::Tanh => each!(x => x.hyperbolic_tangent()),
         Unary::Sigmoid => each!(x => one / (one + (zero - x).exponential())),
-        Unary::Gelu => each!(x => x * x.normal().0),
-        Unary::GeluSlope => each!(x => {
-            let (distribution, density) = x.normal();
-            distribution + x * density
-        }),
+        Unary::Gelu => each!(x => x * x.distribution()),
+        Unary::GeluSlope => each!(x => x.gelu_slope()),
     }
 }
 

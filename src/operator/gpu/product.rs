@@ -144,7 +144,7 @@ fn accumulation(shader: &mut Shader, product: &Product, term: &Term, tiling: Til
     let has_row_sums = product.row_sums.is_some();
     let factors = [(0, &term.left), (1, &term.right)].map(|(axis, code)| {
         let shape = product.shapes(term)[axis];
-        let largest = code.loads().max_by_key(|access| access.footprint()).and_then(|access| access.separated(shape));
+        let largest = code.largest_load().and_then(|access| access.separated(shape));
         let is_deep = largest.is_some_and(|axes| axes[2 - axis].inner().stride == 1) && !(axis == 0 && has_row_sums);
         Factor { axis, code, shape, is_deep, array: shader.array(["left", "right"][axis], &tiling.array(axis)), tiling }
     });

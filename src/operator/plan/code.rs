@@ -60,6 +60,11 @@ impl Code {
         self.0.iter().filter_map(|step| if let Instruction::Load(access) = step { Some(access) } else { None })
     }
 
+    /// The load whose layout matters most.
+    pub fn largest_load(&self) -> Option<&Access> {
+        self.loads().max_by_key(|access| access.footprint())
+    }
+
     pub fn loads_mut(&mut self) -> impl Iterator<Item = &mut Access> {
         self.0.iter_mut().filter_map(|step| if let Instruction::Load(access) = step { Some(access) } else { None })
     }
