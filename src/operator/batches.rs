@@ -126,8 +126,8 @@ impl Chunk {
         let (most, replicas) = match weights.device.buffer_limit() {
             Some(limit) => ((limit / largest).min(weights.device.budget() / total), 1),
             None if parameters > MOST_REPLICATED => (batch, 1),
-            // Each chunk reads the parameters and computes what depends on them alone, which must not outweigh the rest.
-            None => ((super::knob("CE", CACHED_ENTRIES) / largest).max((super::knob("SH", 1) * shared).div_ceil(total)), threads),
+            // Each chunk reads the parameters and computes what depends on them alone, which must stay a small share.
+            None => ((CACHED_ENTRIES / largest).max(shared.saturating_mul(8).div_ceil(total)), threads),
         };
         let rows = batch.div_ceil(batch.div_ceil(most.max(1)).next_multiple_of(replicas));
         let (inputs, output) = build(rows)?;

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::products::Products;
 use super::routine::{BLOCK, Inputs, Registers, Routine, Window};
-use super::{Real, first, sparse};
+use super::{Aligned, Real, sparse};
 use crate::operator::graph::Reduction;
 use crate::operator::plan::{Access, Instruction, Kernel, Reducer, Source};
 
-/// The entries of a tile, unless a product's right factor is larger: faer packs that again for each tile.
 const TILE: usize = 8192;
+
+/// faer packs a product's right factor again for each tile, so a deep product has taller tiles, up to so many rows.
+const TALLEST_TILE: usize = 512;
 
 /// The loads and stores that are worth sharing among threads.
 const THREADED_TRAFFIC: usize = 128 * BLOCK;
@@ -20,8 +22,8 @@ const THREADED_TRAFFIC: usize = 128 * BLOCK;
 #[derive(Default)]
 pub struct Scratch<T> {
     registers: Registers<T>,
-    tile: Vec<T>,
-    factors: [Vec<T>; 2],
+    tile: Aligned<T>,
+    factors: [Aligned<T>; 2],
 }
 
 pub struct Prepared {
@@ -53,7 +55,7 @@ impl Prepared {
         let (work, row, rows) = match &kernel.source {
             Source::Product(product) => {
                 let depth = product.terms.iter().map(|term| term.depth).max().unwrap_or(1);
-                let rows = (crate::operator::knob("TILE", TILE) / product.columns).max((crate::operator::knob("TD", 4) * depth).min(crate::operator::knob("TM", 512)));
+                let rows = (TILE / product.columns).max((4 * depth).min(TALLEST_TILE));
                 let whole = if rows > product.rows { rows - rows % product.rows } else { rows };
                 (Work::Products(Products::new(product)), product.columns, whole)
             }
@@ -106,7 +108,7 @@ impl Prepared {
                     let Window { entries, skipped } = &mut outputs[access.buffer];
                     &mut entries[access.offset + start - *skipped..][..indices.len()]
                 }
-                None => first(tile, if self.kernel.is_map() { 0 } else { indices.len() }),
+                None => tile.first(if self.kernel.is_map() { 0 } else { indices.len() }),
             };
             let whole = |access: &Access| &inputs[access.buffer].expect("an operand is not written")[access.offset..];
             match (&self.work, &self.kernel.source) {

@@ -1,17 +1,18 @@
 //! The CPU back end: faer's matrix product, and vectorised elementwise code.
 
+mod aligned;
 mod kernel;
 mod products;
 mod real;
 mod routine;
 mod sparse;
 mod strided;
-mod thin;
 
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::Instant;
 
+use aligned::Aligned;
 use kernel::{Prepared, Scratch};
 use real::Real;
 use routine::Window;
@@ -26,7 +27,7 @@ pub struct Cpu<T>(PhantomData<T>, Arc<Recorder>);
 
 const UNPOISONED: &str = "no kernel has panicked";
 
-fn entries<T: Real>(buffer: &Buffer) -> &RwLock<Vec<T>> {
+fn entries<T: Real>(buffer: &Buffer) -> &RwLock<Aligned<T>> {
     buffer.contents()
 }
 
@@ -44,12 +45,10 @@ impl<T: Real> Device for Cpu<T> {
     }
 
     fn allocate(&self, count: usize) -> Result<Buffer> {
-        let mut values = Vec::new();
-        values.try_reserve_exact(count).map_err(|_| {
+        let values = Aligned::<T>::zeros(count).map_err(|_| {
             ModelError::new(format!("a tensor of {count} numbers does not fit in memory"))
                 .with_help("use a smaller model or grid")
         })?;
-        values.resize(count, T::of(0.0));
         Ok(Buffer(Arc::new(RwLock::new(values))))
     }
 
@@ -113,10 +112,4 @@ impl<T: Real> Executable for CpuProgram<T> {
             }
         }
     }
-}
-
-/// The first entries of a vector that grows to hold them.
-fn first<T: Real>(entries: &mut Vec<T>, count: usize) -> &mut [T] {
-    entries.resize(entries.len().max(count), T::default());
-    &mut entries[..count]
 }

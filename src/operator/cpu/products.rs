@@ -6,7 +6,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::routine::{Inputs, Registers, Routine, Window};
-use super::{Real, thin};
+use super::{Aligned, Real};
 use crate::operator::plan::{Access, Axis, Code, Instruction, Product};
 
 /// The entries of a factor that are written out at once, where the sum can be taken in parts.
@@ -69,7 +69,7 @@ impl Factor {
         number: usize,
         [rows, columns]: [Range<usize>; 2],
         inputs: Inputs<'a, T>,
-        packed: &'a mut Vec<T>,
+        packed: &'a mut Aligned<T>,
         registers: &mut Registers<T>,
     ) -> MatRef<'a, T> {
         let ([height, width], [rows, columns]) = (self.shape, if self.is_transposed { [columns, rows] } else { [rows, columns] });
@@ -80,7 +80,7 @@ impl Factor {
             }
             Entries::Packed(routine) => {
                 let range = (number * height + rows.start) * width..(number * height + rows.end) * width;
-                let window = Window { entries: super::first(packed, range.len()), skipped: range.start };
+                let window = Window { entries: packed.first(range.len()), skipped: range.start };
                 routine.run(range, &[], inputs, &mut [window], registers);
                 (&packed[..], width)
             }
@@ -102,7 +102,7 @@ impl Products {
             // A packed row is written out whole, so the sum is cut only if it runs across the rows.
             let packed = [(&left, true), (&right, false)].into_iter().filter(|(factor, _)| factor.is_packed());
             let part = |(factor, across): (&Factor, bool)| match factor.is_transposed == across {
-                true => (crate::operator::knob("PK", PACKED) / factor.shape[1]).max(128),
+                true => (PACKED / factor.shape[1]).max(128),
                 false => term.depth,
             };
             Term { scale: term.scale, depth: term.depth, part: packed.map(part).max().unwrap_or(term.depth), left, right }
@@ -116,7 +116,7 @@ impl Products {
         row: usize,
         mut results: &mut [T],
         inputs: Inputs<T>,
-        [first, second]: &mut [Vec<T>; 2],
+        [first, second]: &mut [Aligned<T>; 2],
         registers: &mut Registers<T>,
     ) {
         let (mut number, mut start) = (row / self.rows, row % self.rows);
@@ -128,20 +128,13 @@ impl Products {
                 for terms in (0..*depth).step_by(*part).map(|k| k..(k + part).min(*depth)) {
                     let left = left.block(number, [start..start + rows, terms.clone()], inputs, first, registers);
                     let right = right.block(number, [terms, 0..self.columns], inputs, second, registers);
-                    multiply(own, accumulation, left, right, T::of(*scale));
+                    // faer writes columns fastest, and the transpose of the output has contiguous columns.
+                    let transposed = MatMut::from_column_major_slice_mut(own, self.columns, rows);
+                    matmul(transposed, accumulation, right.transpose(), left.transpose(), T::of(*scale), Par::Seq);
                     accumulation = Accum::Add;
                 }
             }
             (number, start, results) = (number + 1, 0, rest);
         }
-    }
-}
-
-#[inline(always)]
-fn multiply<T: Real>(results: &mut [T], accumulation: Accum, left: MatRef<T>, right: MatRef<T>, scale: T) {
-    if thin::multiply(results, accumulation, left, right, scale).is_none() {
-        // faer writes columns fastest, and the transpose of the output has contiguous columns.
-        let transposed = MatMut::from_column_major_slice_mut(results, right.ncols(), left.nrows());
-        matmul(transposed, accumulation, right.transpose(), left.transpose(), scale, Par::Seq);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::{Real, strided};
+use super::{Aligned, Real, strided};
 use crate::operator::graph::{Binary, Reduction, Unary};
 use crate::operator::plan::{Access, Code, Instruction, Store};
 
@@ -41,7 +41,7 @@ enum Place {
 }
 
 #[derive(Default)]
-pub struct Registers<T>(Vec<Vec<T>>);
+pub struct Registers<T>(Vec<Aligned<T>>);
 
 impl Routine {
     pub fn new(code: &Code, stores: &[Store], reduction: Option<Reduction>, is_written: impl Fn(usize) -> bool) -> Routine {
@@ -96,7 +96,9 @@ impl Routine {
         outputs: &mut [Window<T>],
         Registers(registers): &mut Registers<T>,
     ) {
-        registers.extend((registers.len()..self.registers).map(|_| vec![T::default(); BLOCK]));
+        while registers.len() < self.registers {
+            registers.push_mut(Aligned::default()).first(BLOCK);
+        }
         Arch::new().dispatch(Run { routine: self, range, source, inputs, outputs, registers });
     }
 }
@@ -107,14 +109,14 @@ struct Run<'a, 'b, T> {
     source: &'a [T],
     inputs: Inputs<'a, T>,
     outputs: &'a mut [Window<'b, T>],
-    registers: &'a mut [Vec<T>],
+    registers: &'a mut [Aligned<T>],
 }
 
 impl<'a, T: Real> Run<'a, '_, T> {
     #[inline(always)]
     fn value<'r>(
         (routine, source, inputs): (&Routine, &'a [T], Inputs<'a, T>),
-        registers: &'r [Vec<T>],
+        registers: &'r [Aligned<T>],
         position: usize,
         block: &Range<usize>,
     ) -> &'r [T]

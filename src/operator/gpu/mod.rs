@@ -1,6 +1,8 @@
 //! The GPU back end: a WGSL shader written for each kernel's shapes, run through wgpu.
 
 mod adapter;
+#[cfg(test)]
+mod counts;
 mod gather;
 mod map;
 mod pipelines;

@@ -64,10 +64,10 @@ fn is_worth_repeating(uses: &Uses, position: usize, slot: usize, target: Target)
     let is_cheap_in = |reader: &Kernel| match &reader.source {
         Source::Product(product) => product.terms.iter().all(|term| {
             let sides = [(&term.left, product.columns), (&term.right, product.rows)];
-            let is_narrow = |side: usize| (target != Target::Cpu || crate::operator::knob("RE", 0) > 0) && side <= WIDEST_PROLOGUE;
+            let is_narrow = |side: usize| target != Target::Cpu && side <= WIDEST_PROLOGUE;
             sides.iter().all(|(code, side)| is_narrow(*side) || code.loads().all(|access| access.buffer != slot))
         }),
-        _ => target != Target::Cpu || crate::operator::knob("RE", 0) > 0 || !map.code.0.iter().any(|step| matches!(step, Instruction::Unary(..))),
+        _ => target != Target::Cpu || !map.code.0.iter().any(|step| matches!(step, Instruction::Unary(..))),
     };
     let is_small = large.len() <= 1 && map.code.0.len() <= LONGEST_REPEATED;
     is_small && !is_epilogue && repeats(uses, position, slot) <= crate::operator::knob("MR", MOST_REPEATS) && readers(uses, slot).all(is_cheap_in)
@@ -98,7 +98,8 @@ fn substitute(kernel: &Kernel, slot: usize, value: impl Fn(&Access) -> Option<Co
         let mut result = operand.append(&old, load)?.pop()?;
         operand.prune([&mut result]);
     }
-    kernel.reads().all(|access| access.buffer != slot).then(|| kernel.clone())
+    let is_gone = kernel.reads().all(|access| access.buffer != slot);
+    is_gone.then_some(kernel)
 }
 
 fn is_sound(kernel: &Kernel, most_buffers: usize) -> bool {

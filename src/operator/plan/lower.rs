@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Access, Assignment, Code, Instruction, Kernel, Product, Reducer, Source, Term};
+use super::{Access, Assignment, Code, Instruction, Kernel, Product, Reducer, Source, Target, Term};
 use crate::operator::graph::{Binary, Id, Op, Reduction, Tensor, Unary, ancestors, count};
+
+/// A CPU wants the rows of a right factor contiguous. If the left one is this much taller, a copy costs next to nothing.
+const TALL: usize = 8;
 
 /// What an access's `buffer` stands for until memory is assigned.
 pub enum Slot {
@@ -44,8 +47,8 @@ enum Work {
     Reduction(Reduction, [usize; 3], Value),
 }
 
-#[derive(Default)]
 struct Lowering {
+    target: Target,
     kernels: Vec<Kernel>,
     slots: Vec<Slot>,
     known: FxHashMap<Id, usize>,
@@ -54,8 +57,8 @@ struct Lowering {
     done: FxHashMap<(Work, usize), Access>,
 }
 
-pub fn lower(groups: &[&[Assignment]], is_known: impl Fn(&Tensor) -> bool) -> (Vec<Kernel>, Vec<Slot>) {
-    let mut lowering = Lowering::default();
+pub fn lower(groups: &[&[Assignment]], target: Target, is_known: impl Fn(&Tensor) -> bool) -> (Vec<Kernel>, Vec<Slot>) {
+    let mut lowering = Lowering { target, kernels: Vec::new(), slots: Vec::new(), known: FxHashMap::default(), values: FxHashMap::default(), done: FxHashMap::default() };
     for assignments in groups {
         lowering.values.clear();
         lowering.done.clear();
@@ -198,8 +201,12 @@ impl Lowering {
     fn product(&mut self, node: &Tensor) -> Access {
         let (batch, &[rows, columns]) = node.shape().split_last_chunk().expect("a matrix");
         let (batch, depth) = (count(batch), node.args()[0].features());
-        let [left, right] = [(0, [batch, rows, depth]), (1, [batch, depth, columns])]
-            .map(|(k, shape)| Code::of(self.operand(self.value(&node.args()[k]), shape).instruction()));
+        let left = self.operand(self.value(&node.args()[0]), [batch, rows, depth]);
+        let right = match self.target == Target::Cpu && batch == 1 && rows >= TALL * depth.max(columns) {
+            true => Value::Memory(self.contiguous(&node.args()[1])),
+            false => self.operand(self.value(&node.args()[1]), [batch, depth, columns]),
+        };
+        let [left, right] = [left, right].map(|factor| Code::of(factor.instruction()));
         let terms = vec![Term { scale: 1.0, depth, left, right }];
         self.source(Source::Product(Product { batch, rows, columns, terms, share: None, row_sums: None }), node)
     }

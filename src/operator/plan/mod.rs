@@ -66,7 +66,7 @@ pub struct Plan {
 impl Plan {
     /// The groups take effect in turn. Within one, a target may be read only by its own value, entry by entry.
     pub fn new(groups: &[&[Assignment]], target: Target, is_known: impl Fn(&Tensor) -> bool) -> Plan {
-        let (mut kernels, mut slots) = lower::lower(groups, is_known);
+        let (mut kernels, mut slots) = lower::lower(groups, target, is_known);
         if target != Target::Cpu {
             kernels = sums::with_row_sums(kernels, &slots);
         }

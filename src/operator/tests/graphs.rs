@@ -37,7 +37,9 @@ fn graph_models() {
 
 #[test]
 fn an_edges_mean_is_that_over_the_line_graph() {
-    let graph = Topology::new(7, vec![[0, 1], [0, 2], [0, 3], [2, 3], [3, 4], [5, 6]]).unwrap();
+    // Vertices 0 and 3 are hubs.
+    let edges = vec![[0, 1], [0, 2], [0, 3], [2, 3], [3, 4], [5, 6], [0, 7], [0, 8], [3, 8], [3, 9]];
+    let graph = Topology::new(10, edges).unwrap();
     for directed in [false, true] {
         let states = EdgeStates::new(&graph, directed);
         let (arcs, h) = (&states.arcs, |k: usize| (k * k + 1) as f64);

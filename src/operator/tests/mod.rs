@@ -4,6 +4,7 @@ mod fixtures;
 mod graphs;
 mod models;
 mod operations;
+mod plans;
 mod solvers;
 
 use std::io::Write;

@@ -1,7 +1,9 @@
 use serde_json::json;
 
 use super::*;
+use crate::operator::graph::gradients;
 use crate::operator::models::layers::Activation;
+use crate::operator::models::mlp::Perceptron;
 use crate::operator::models::{Pass, family};
 use crate::operator::network::{Coefficients, Fit, Loss, NetworkTask};
 use crate::operator::parameters::Start;
@@ -144,5 +146,30 @@ fn factorised_fnos_and_their_memory() {
         let [before, after] =
             [&line, &moved].map(|table| evaluate(&weights, table, &forward).unwrap().output.values.to_f64());
         assert_eq!([0, 1, 2, 3].map(|frame| before[5 * frame..][..5] != after[5 * frame..][..5]), expected);
+    }
+}
+
+#[test]
+fn a_jet_is_the_same_whether_its_derivatives_go_together_or_apart() {
+    // The partial derivatives go one at a time in 3 dimensions, and together in 17.
+    for dimension in [3, 17] {
+        let perceptron = Perceptron { sizes: vec![4, 4, 1], activation: Activation::Tanh, first_scale: 1.0 };
+        let table = [0, 1].map(|seed| random_column(&[2, dimension], seed));
+        let carried = |parameters: &mut Parameters, chunk: &[Tensor]| {
+            let jet = perceptron.jet(parameters, &chunk[0], Some(&chunk[1]));
+            Ok(Tensor::concatenate(&[jet.value, jet.gradient, jet.laplacian.unwrap()], 1))
+        };
+        let reversed = |parameters: &mut Parameters, chunk: &[Tensor]| {
+            let derivative = |y: &Tensor| gradients(y, &Tensor::constant(&[], 1.0), &chunk[..1]).remove(0).unwrap();
+            let value = perceptron.apply(parameters, &chunk[0]);
+            let gradient = derivative(&value);
+            let term = |i: usize| (derivative(&gradient.slice(1, i..i + 1)) * &chunk[1]).slice(1, i..i + 1);
+            let laplacian = (1..dimension).fold(term(0), |sum, i| sum + term(i));
+            Ok(Tensor::concatenate(&[value, gradient, laplacian], 1))
+        };
+        let weights = started(&device::cpu_f64(), &table, &carried);
+        let values = |forward: Forward| evaluate(&weights, &table, forward).unwrap().output.values.to_f64();
+        assert_close(&values(&carried), &values(&reversed), 1e-12, "the jet");
+        check_graph("a jet", &table, &carried);
     }
 }
