@@ -79,17 +79,13 @@ fn main() -> Result<()> {
     let adam = Adam::for_task(&state, &*task, Phase::Main, rows.len(), regularisation)?;
     let warm_up = (steps / 5).max(2);
     let mut times = Vec::new();
-    let show = |n: usize| eprintln!("finish submit after wait write {:?}", lemmacheck::operator::gpu::queue::TIMES.each_ref().map(|t| t.swap(0, std::sync::atomic::Ordering::Relaxed) / 1000 / n as u64)); // KNOB
     for step in 0..warm_up + steps {
-        if step == warm_up { show(1 << 40); } // KNOB
         let start = Instant::now();
         assert!(adam.step(&rows, step, RATE)?.is_finite());
         times.push(1e3 * start.elapsed().as_secs_f64());
     }
-    show(steps); // KNOB
     times[warm_up..].sort_by(f64::total_cmp);
     let sustained = timing::sustained(&adam, &rows, RATE, |done| done < steps)?;
-    show(steps); // KNOB
     let figures = json!({
         "device": device.name(),
         "params": state.weights.parameters.count(),

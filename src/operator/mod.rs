@@ -11,7 +11,7 @@ mod error;
 pub mod feed;
 pub mod generators;
 #[cfg(feature = "gpu")]
-pub mod gpu; // KNOB
+mod gpu;
 pub mod graph;
 pub mod layout;
 pub mod model;
@@ -33,7 +33,3 @@ pub mod unified;
 pub mod workspace;
 
 pub use error::{Fault, ModelError, Result};
-
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(format!("LC_{name}")).map_or(default, |text| text.parse().unwrap())
-}

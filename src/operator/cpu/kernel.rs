@@ -83,19 +83,30 @@ impl Prepared {
             return self.run_range(0..*count, inputs, outputs, scratch);
         }
         let length = (count / self.row).div_ceil(rayon::current_num_threads()) * self.row;
-        let blank = |start: usize| (start..(start + length).min(*count), Vec::from_iter(inputs.iter().map(|_| Window::default())));
+        let blank = |start: usize| {
+            (start..(start + length).min(*count), Vec::from_iter(inputs.iter().map(|_| Window::default())))
+        };
         let mut tasks = Vec::from_iter((0..*count).step_by(length).map(blank));
         for (buffer, Window { entries, .. }) in outputs.iter_mut().enumerate() {
-            let Some(&Access { offset, .. }) = self.kernel.writes().find(|access| access.buffer == buffer) else { continue };
+            let Some(&Access { offset, .. }) = self.kernel.writes().find(|access| access.buffer == buffer) else {
+                continue;
+            };
             for ((range, windows), entries) in tasks.iter_mut().zip(entries[offset..].chunks_mut(length)) {
                 windows[buffer] = Window { entries, skipped: offset + range.start };
             }
         }
-        let run = |(range, mut windows): (_, Vec<_>)| self.run_range(range, inputs, &mut windows, &mut Scratch::default());
+        let run =
+            |(range, mut windows): (_, Vec<_>)| self.run_range(range, inputs, &mut windows, &mut Scratch::default());
         tasks.into_par_iter().for_each(run);
     }
 
-    fn run_range<T: Real>(&self, range: Range<usize>, inputs: Inputs<T>, outputs: &mut [Window<T>], scratch: &mut Scratch<T>) {
+    fn run_range<T: Real>(
+        &self,
+        range: Range<usize>,
+        inputs: Inputs<T>,
+        outputs: &mut [Window<T>],
+        scratch: &mut Scratch<T>,
+    ) {
         let Scratch { registers, tile, factors } = scratch;
         let direct = match (&self.kernel.code.0[..], &self.kernel.stores[..]) {
             ([Instruction::Source], [store]) => Some(&store.access).filter(|access| access.is_contiguous()),
@@ -112,7 +123,9 @@ impl Prepared {
             };
             let whole = |access: &Access| &inputs[access.buffer].expect("an operand is not written")[access.offset..];
             match (&self.work, &self.kernel.source) {
-                (Work::Products(products), _) => products.compute(start / self.row, results, inputs, factors, registers),
+                (Work::Products(products), _) => {
+                    products.compute(start / self.row, results, inputs, factors, registers)
+                }
                 (Work::Reduction(reduction, routine, terms), _) => {
                     results.fill(T::of(if *reduction == Reduction::Sum { 0.0 } else { f64::NEG_INFINITY }));
                     routine.run(0..*terms, &[], inputs, &mut [Window { entries: results, skipped: 0 }], registers);

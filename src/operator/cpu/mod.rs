@@ -72,7 +72,13 @@ impl<T: Real> Device for Cpu<T> {
 
     fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, beside_others: bool) -> Result<Box<dyn Executable>> {
         let kernels = stages.into_iter().flatten().map(Prepared::new).collect();
-        Ok(Box::new(CpuProgram::<T> { kernels, buffers, threaded: !beside_others, recorder: self.1.clone(), scratch: Mutex::default() }))
+        Ok(Box::new(CpuProgram::<T> {
+            kernels,
+            buffers,
+            threaded: !beside_others,
+            recorder: self.1.clone(),
+            scratch: Mutex::default(),
+        }))
     }
 }
 

@@ -72,7 +72,8 @@ impl Factor {
         packed: &'a mut Aligned<T>,
         registers: &mut Registers<T>,
     ) -> MatRef<'a, T> {
-        let ([height, width], [rows, columns]) = (self.shape, if self.is_transposed { [columns, rows] } else { [rows, columns] });
+        let ([height, width], [rows, columns]) =
+            (self.shape, if self.is_transposed { [columns, rows] } else { [rows, columns] });
         let (entries, stride) = match &self.entries {
             Entries::Dense { offset, starts, stride } => {
                 let entries = inputs[starts.buffer].expect("a factor is not written");
@@ -85,7 +86,8 @@ impl Factor {
                 (&packed[..], width)
             }
         };
-        let block = MatRef::from_row_major_slice_with_stride(&entries[columns.start..], rows.len(), columns.len(), stride);
+        let block =
+            MatRef::from_row_major_slice_with_stride(&entries[columns.start..], rows.len(), columns.len(), stride);
         if self.is_transposed { block.transpose() } else { block }
     }
 
@@ -105,7 +107,13 @@ impl Products {
                 true => (PACKED / factor.shape[1]).max(128),
                 false => term.depth,
             };
-            Term { scale: term.scale, depth: term.depth, part: packed.map(part).max().unwrap_or(term.depth), left, right }
+            Term {
+                scale: term.scale,
+                depth: term.depth,
+                part: packed.map(part).max().unwrap_or(term.depth),
+                left,
+                right,
+            }
         });
         Products { rows: product.rows, columns: product.columns, terms: terms.collect() }
     }

@@ -31,8 +31,8 @@ pub struct Routine {
 
 #[derive(Clone)]
 enum Place {
-    /// The source, or a contiguous input.
-    InPlace,
+    /// The source or a contiguous input, which is read where it lies.
+    Input,
     Register(usize),
     /// A register whose values repeat with this period, as a bias's do. It may serve the next block as it is.
     Periodic(usize, usize),
@@ -44,7 +44,12 @@ enum Place {
 pub struct Registers<T>(Vec<Aligned<T>>);
 
 impl Routine {
-    pub fn new(code: &Code, stores: &[Store], reduction: Option<Reduction>, is_written: impl Fn(usize) -> bool) -> Routine {
+    pub fn new(
+        code: &Code,
+        stores: &[Store],
+        reduction: Option<Reduction>,
+        is_written: impl Fn(usize) -> bool,
+    ) -> Routine {
         let mut last_use = vec![0; code.0.len()];
         code.0.iter().enumerate().for_each(|(k, step)| step.operands().for_each(|operand| last_use[operand] = k));
         let reads_output = |step: &Instruction| matches!(step, Instruction::Load(access) if is_written(access.buffer));
@@ -59,21 +64,29 @@ impl Routine {
                 routine.registers - 1
             };
             let place = match (instruction, &own[..]) {
-                (Instruction::Source, _) => Place::InPlace,
+                (Instruction::Source, _) => Place::Input,
                 (Instruction::Constant(_), _) => Place::Periodic(fresh(), 1),
-                (Instruction::Load(access), _) if is_written(access.buffer) => Place::Register(free.pop().unwrap_or_else(fresh)),
-                (Instruction::Load(access), _) if access.is_contiguous() => Place::InPlace,
+                (Instruction::Load(access), _) if is_written(access.buffer) => {
+                    Place::Register(free.pop().unwrap_or_else(fresh))
+                }
+                (Instruction::Load(access), _) if access.is_contiguous() => Place::Input,
                 (Instruction::Load(access), _) if access.axes[0].stride == 0 => {
                     Place::Periodic(fresh(), access.count() / access.axes[0].size)
                 }
-                (Instruction::Unary(..) | Instruction::Binary(..), [Store { access, .. }]) if is_final && access.is_contiguous() => {
+                (Instruction::Unary(..) | Instruction::Binary(..), [Store { access, .. }])
+                    if is_final && access.is_contiguous() =>
+                {
                     routine.stores.retain(|store| store.value != k);
                     Place::Output(access.clone())
                 }
                 _ => Place::Register(free.pop().unwrap_or_else(fresh)),
             };
-            for operand in instruction.operands().filter(|&x| last_use[x] == k && stores.iter().all(|store| store.value != x)) {
-                if let Place::Register(register) = routine.steps[operand].1 && !free.contains(&register) {
+            for operand in
+                instruction.operands().filter(|&x| last_use[x] == k && stores.iter().all(|store| store.value != x))
+            {
+                if let Place::Register(register) = routine.steps[operand].1
+                    && !free.contains(&register)
+                {
                     free.push(register);
                 }
             }
@@ -125,7 +138,9 @@ impl<'a, T: Real> Run<'a, '_, T> {
     {
         match &routine.steps[position] {
             (_, Place::Register(register) | Place::Periodic(register, _)) => &registers[*register][..block.len()],
-            (Instruction::Load(access), _) => &inputs[access.buffer].unwrap_or_default()[access.offset..][block.clone()],
+            (Instruction::Load(access), _) => {
+                &inputs[access.buffer].unwrap_or_default()[access.offset..][block.clone()]
+            }
             _ => source,
         }
     }
@@ -139,10 +154,11 @@ impl<T: Real> WithSimd for Run<'_, '_, T> {
         let Run { routine, range, source, inputs, outputs, registers } = self;
         for start in range.clone().step_by(BLOCK) {
             let block = start..range.end.min(start + BLOCK);
-            let memory = (routine, source.get(start - range.start..block.end - range.start).unwrap_or_default(), inputs);
+            let memory =
+                (routine, source.get(start - range.start..block.end - range.start).unwrap_or_default(), inputs);
             for (instruction, place) in &routine.steps {
                 let register = match *place {
-                    Place::InPlace => continue,
+                    Place::Input => continue,
                     Place::Periodic(_, period) if start > range.start && BLOCK.is_multiple_of(period) => continue,
                     Place::Register(register) | Place::Periodic(register, _) => Some(register),
                     Place::Output(_) => None,

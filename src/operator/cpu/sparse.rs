@@ -6,7 +6,13 @@ use super::Real;
 use crate::operator::graph::{Dag, SparseMatrix};
 
 /// Computes as many rows as fill `results`, from the one with this number among those of all the samples.
-pub fn product<T: Real>(SparseMatrix(matrix): &SparseMatrix, input: &[T], features: usize, row: usize, results: &mut [T]) {
+pub fn product<T: Real>(
+    SparseMatrix(matrix): &SparseMatrix,
+    input: &[T],
+    features: usize,
+    row: usize,
+    results: &mut [T],
+) {
     let (starts, columns, weights) = (matrix.proper_indptr(), matrix.indices(), matrix.data());
     let (mut sample, mut row) = (row / matrix.rows(), row % matrix.rows());
     Arch::new().dispatch(

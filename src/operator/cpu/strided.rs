@@ -71,7 +71,13 @@ pub fn store<T: Real>(output: &mut [T], skipped: usize, access: &Access, block: 
 
 /// The results are contiguous, so the last axis has stride 1 unless it is reduced.
 #[inline(always)]
-pub fn accumulate<T: Real>(output: &mut [T], access: &Access, block: Range<usize>, values: &[T], join: impl Fn(T, T) -> T) {
+pub fn accumulate<T: Real>(
+    output: &mut [T],
+    access: &Access,
+    block: Range<usize>,
+    values: &[T],
+    join: impl Fn(T, T) -> T,
+) {
     for (run, position) in runs(access, block) {
         if access.inner().stride == 1 {
             for (entry, &value) in output[position..].iter_mut().zip(&values[run]) {

@@ -57,7 +57,6 @@ impl Device for Counter {
 
     fn load(&self, stages: Vec<Stage>, _: Vec<Buffer>, _: bool) -> Result<Box<dyn Executable>> {
         self.0.lock().unwrap().extend(shaders(&stages, LIMITS).iter().map(|shader| shader.bytes));
-        if std::env::var_os("LC_SHOW").is_some() { for s in shaders(&stages, LIMITS) { eprintln!("{:8.1} MB {}", s.bytes as f64/1e6, s.label()); } } // KNOB
         Ok(Box::new(()))
     }
 }

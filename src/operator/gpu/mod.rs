@@ -8,15 +8,15 @@ mod map;
 mod pipelines;
 mod product;
 mod program;
-pub mod queue; // KNOB
+mod queue;
 mod readback;
 mod reduction;
 mod shader;
 mod site;
 mod sparse;
-mod tiling;
 #[cfg(test)]
 mod tests;
+mod tiling;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -147,8 +147,6 @@ impl Device for Gpu {
 
     fn load(&self, stages: Vec<Stage>, buffers: Vec<Buffer>, _: bool) -> Result<Box<dyn Executable>> {
         let shaders = shader::shaders(&stages, self.limits());
-        if crate::operator::knob("SHOW",0)>0 { for s in &shaders { eprintln!("{:8.1} MB {}", s.bytes as f64/1e6, s.label()); } eprintln!("{} dispatches {} MB", shaders.len(), shaders.iter().map(|s| s.bytes).sum::<usize>()/1000000); }
-        if crate::operator::knob("SHOW",0)>1 { std::process::exit(0); }
         let dispatches = shaders.iter().map(|shader| self.dispatch(shader, &buffers)).collect::<Result<_>>()?;
         Ok(Box::new(GpuProgram::new(self, dispatches)?))
     }

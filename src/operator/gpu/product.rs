@@ -14,11 +14,10 @@ pub fn statements(shader: &mut Shader, kernel: &Kernel, limits: Limits) -> (usiz
     let Product { batch, rows, columns, .. } = *product;
     let matrices = kernel.count / (rows * columns);
     let tiling = Tiling::choose(product, matrices, limits.workgroup_bytes);
-    shader.note = format!(" T{:?}{:?}s{}k{}c{:.0}", tiling.threads, tiling.blocks, tiling.slices, tiling.steps, tiling.cost(product, matrices) / 1e4); // KNOB
     let ([down, across], [height, width]) = (tiling.threads, [0, 1].map(|axis| tiling.side(axis)));
     let (tiles_across, tiles) = (columns.div_ceil(width), rows.div_ceil(height) * columns.div_ceil(width));
-    // NVIDIA's GPUs read workgroup memory twice as fast if, of four neighbouring threads, two ask for each vector.
-    let pair = down.min(crate::operator::knob("Z", 2));
+    // NVIDIA's GPUs read workgroup memory faster if, of four neighbouring threads, two ask for each vector.
+    let pair = down.min(2);
     let place0 = format!("lane/{}u % {}u*{pair}u + lane % {pair}u", pair * across, down / pair);
     let mut statements = format!(
         "let matrix = group/{tiles}u;
@@ -61,7 +60,8 @@ fn side_by_side(kernel: &Kernel) -> Option<Kernel> {
     let Product { batch, rows, columns, .. } = *product;
     let batch_inside = |height: usize| Access::indices(&[batch, height, columns]).permuted(&[1, 0, 2]);
     let term = |term: &Term| {
-        let is_common = |access: &Access| access.separated(product.shapes(term)[0]).is_some_and(|axes| axes[0].footprint() == 1);
+        let is_common =
+            |access: &Access| access.separated(product.shapes(term)[0]).is_some_and(|axes| axes[0].footprint() == 1);
         let (left, right) = (Access::indices(&[rows, term.depth]), batch_inside(term.depth));
         let wide = Term { left: term.left.through(&left)?, right: term.right.through(&right)?, ..*term };
         term.left.loads().all(is_common).then_some(wide)
@@ -102,7 +102,8 @@ impl Factor<'_> {
                 let term = format!("{item}/{}u", side / 4);
                 (format!("{item} % {}u*4u", side / 4), term.clone(), term)
             };
-            let place = format!("[{within} % 4u][{term}/4u % {steps}u][{term}/{}u*{}u + {outer}/4u]", 4 * steps, side / 4);
+            let place =
+                format!("[{within} % 4u][{term}/4u % {steps}u][{term}/{}u*{}u + {outer}/4u]", 4 * steps, side / 4);
             let mut indices = [
                 Index::new(format!("matrix % {}u", self.shape[0]), self.shape[0], 1),
                 Index::new(format!("first{} + {outer}", self.axis), self.shape[1 + self.axis], side),
@@ -131,9 +132,10 @@ impl Factor<'_> {
     }
 
     /// A thread's block with this number at a step, by its rows.
-    fn block(&self, number: usize, step: &str) -> String {
+    fn block(&self, number: usize, step: usize) -> String {
         let (side, threads) = (self.tiling.side(self.axis) / 4, self.tiling.threads[self.axis]);
-        let vector = |k| format!("{}[{k}][{step}][slice*{side}u + place{} + {}u]", self.array, self.axis, number * threads);
+        let vector =
+            |k| format!("{}[{k}][{step}][slice*{side}u + place{} + {}u]", self.array, self.axis, number * threads);
         let block = format!("mat4x4f({})", [0, 1, 2, 3].map(vector).join(", "));
         if self.is_deep == (self.axis == 0) { block } else { format!("transpose({block})") }
     }
@@ -151,20 +153,19 @@ fn accumulation(shader: &mut Shader, product: &Product, term: &Term, tiling: Til
     let [left, right] = &factors;
     let mut loads = |start: &str| [left.loads(shader, start), right.loads(shader, start)].concat();
     let fills = left.fill(term.scale, has_row_sums) + &right.fill(1.0, false);
-    let step = |step: &str| {
+    let step = |step: usize| {
         let mut statements = String::new();
         for (factor, name) in factors.iter().zip(["a", "b"]) {
-            statements.extend((0..tiling.blocks[factor.axis]).map(|k| format!("let {name}{k} = {};\n", factor.block(k, step))));
+            statements.extend(
+                (0..tiling.blocks[factor.axis]).map(|k| format!("let {name}{k} = {};\n", factor.block(k, step))),
+            );
         }
         statements.extend(blocks(tiling).map(|(i, j)| format!("sum{i}{j} = add_product(sum{i}{j}, a{i}, b{j});\n")));
         format!("{{\n{statements}}}\n")
     };
     let (depth, length) = (tiling.depth(), product.share.unwrap_or(term.depth));
     let steps = tiling.steps.min(length.div_ceil(4));
-    let multiply = match crate::operator::knob("UNROLL", 1) {
-        0 => format!("for (var step = 0u; step < {steps}u; step++) {}", step("step")),
-        _ => (0..steps).map(|k| step(&k.to_string())).collect(),
-    };
+    let multiply: String = (0..steps).map(step).collect();
     let round = |next: &str| format!("{fills}workgroupBarrier();\n{next}{multiply}workgroupBarrier();\n");
     let first = loads("begin");
     let body = if length <= depth {

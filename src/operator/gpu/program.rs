@@ -79,7 +79,7 @@ impl GpuProgram {
     }
 
     fn record(&self) {
-        if self.dispatches.len() < crate::operator::knob("AHEAD", FEWEST_ENCODED_AHEAD) {
+        if self.dispatches.len() < FEWEST_ENCODED_AHEAD {
             return self.queue.record(|encoder| encode(&self.dispatches, encoder));
         }
         let (device, dispatches, encoded) = (self.queue.device.clone(), self.dispatches.clone(), self.encoded.clone());

@@ -29,8 +29,6 @@ impl Recorded {
         self.finished.extend(self.open.take().map(CommandEncoder::finish));
     }
 }
-pub static TIMES: [std::sync::atomic::AtomicU64; 6] = [const { std::sync::atomic::AtomicU64::new(0) }; 6]; // KNOB
-pub fn tick(k: usize, t: Instant) { TIMES[k].fetch_add(t.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed); } // KNOB
 
 pub struct Queue {
     pub device: wgpu::Device,
@@ -119,17 +117,13 @@ impl Queue {
     }
 
     fn flush(&self, recorded: &mut Recorded) -> Option<SubmissionIndex> {
-        let t = Instant::now(); // KNOB
         recorded.close();
-        tick(0, t); let t = Instant::now(); // KNOB
         let submission = self.queue.submit(recorded.finished.drain(..));
-        tick(1, t); let t = Instant::now(); // KNOB
         recorded.afterwards.drain(..).for_each(|work| work());
-        tick(2, t); // KNOB
         submission
     }
 
-    pub fn encoder(&self) -> CommandEncoder {
+    fn encoder(&self) -> CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
 
@@ -137,13 +131,12 @@ impl Queue {
         self.check()?;
         let start = Instant::now();
         loop {
-            let timeout = (start.elapsed() < SPIN && crate::operator::knob("SPIN", 1) > 0).then_some(Duration::ZERO);
+            let timeout = (start.elapsed() < SPIN).then_some(Duration::ZERO);
             let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
             if self.poll(wait).map_err(|cause| self.abandon(cause))? {
                 break;
             }
         }
-        tick(3, start); // KNOB
         self.check()
     }
 
@@ -159,9 +152,7 @@ impl Queue {
         if recorded.open.is_some() || !recorded.finished.is_empty() {
             self.flush(&mut recorded);
         }
-        let t = Instant::now(); // KNOB
         self.queue.write_buffer(buffer, offset as u64 * BYTES, bytemuck::cast_slice(values));
-        tick(4, t); // KNOB
     }
 
     /// Zeros, rounded up to whole vectors of 4 entries, since shaders may bind it as those.

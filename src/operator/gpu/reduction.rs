@@ -40,7 +40,11 @@ pub fn statements(shader: &mut Shader, kernel: &Kernel, reducer: &Reducer) -> (u
     let (mut loads, mut sums) = (String::new(), String::new());
     for k in 0..unrolled {
         let term = Index::new(format!("term + {}u", k * parts * deep), depth, round);
-        let indices = [Index::new(format!("own/{inner}u % {outer}u"), outer, 1), term, Index::new(format!("own % {inner}u"), inner, 1)];
+        let indices = [
+            Index::new(format!("own/{inner}u % {outer}u"), outer, 1),
+            term,
+            Index::new(format!("own % {inner}u"), inner, 1),
+        ];
         let (site, name) = (Site { indices, quad }, format!("t{k}"));
         loads += &declared("let", &site.loads(shader, &reducer.operand, &name));
         let mut value = site.masked(1, &format!("{name}_{}", reducer.operand.0.len() - 1), neutral);

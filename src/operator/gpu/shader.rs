@@ -12,9 +12,6 @@ pub const LANES: usize = 128;
 
 const WIDEST_GRID: usize = 65535;
 
-/// A kernel that moves more entries fills the device, and is compiled alone so that it has the registers to itself.
-const SHARED_TRAFFIC: usize = 1 << 22;
-
 const MOST_KERNELS: usize = 64;
 
 /// What one dispatch may use.
@@ -48,7 +45,6 @@ pub struct Shader {
     pub table: Vec<u32>,
     /// Those that it reads and writes, if a cache serves every repeated read within a kernel.
     pub bytes: usize,
-    pub note: String, // KNOB
 }
 
 /// The dispatches of a program, in order.
@@ -58,15 +54,13 @@ pub fn shaders(stages: &[Stage], limits: Limits) -> Vec<Shader> {
         let mut shared = Shader::default();
         for kernel in stage {
             if let Source::Scan { dag, states, weights, shape } = &kernel.source {
-                let stretch = |steps| Shader::default().with(kernel, |shader| sparse::scan(shader, steps, [states, weights], *shape));
+                let stretch = |steps| {
+                    Shader::default().with(kernel, |shader| sparse::scan(shader, steps, [states, weights], *shape))
+                };
                 all.extend(dag.steps.chunks(sparse::LONGEST_STRETCH).map(stretch));
                 continue;
             }
             let add = |shader: Shader| shader.with(kernel, |shader| statements(shader, kernel, limits));
-            if kernel.traffic() > crate::operator::knob("ST", 1 << 30) {
-                all.push(add(Shader::default()));
-                continue;
-            }
             let joint = add(shared.clone());
             if joint.fits(limits) {
                 shared = joint;
@@ -95,14 +89,16 @@ impl Shader {
     fn with(mut self, kernel: &Kernel, statements: impl FnOnce(&mut Shader) -> (usize, String)) -> Shader {
         let statements = statements(&mut self);
         self.kernels.push(statements);
-        self.labels.push(kernel.label() + &std::mem::take(&mut self.note));
+        self.labels.push(kernel.label());
         self.bytes += size_of::<f32>() * kernel.traffic();
         self
     }
 
     fn fits(&self, limits: Limits) -> bool {
         let vectors: usize = self.arrays.values().map(|shape| shape.iter().product::<usize>()).sum();
-        self.bindings.len() <= limits.buffers && 16 * vectors <= limits.workgroup_bytes && self.kernels.len() <= MOST_KERNELS
+        self.bindings.len() <= limits.buffers
+            && 16 * vectors <= limits.workgroup_bytes
+            && self.kernels.len() <= MOST_KERNELS
     }
 
     /// The start of a call that loads or stores 1 or 4 entries, at this distance from the access's first.
@@ -145,7 +141,8 @@ impl Shader {
     pub fn label(&self) -> String {
         let mut counts = IndexMap::<&str, usize>::new();
         self.labels.iter().for_each(|label| *counts.entry(label).or_default() += 1);
-        let counted = |(label, count): (&str, usize)| if count == 1 { label.into() } else { format!("{label} ({count})") };
+        let counted =
+            |(label, count): (&str, usize)| if count == 1 { label.into() } else { format!("{label} ({count})") };
         Vec::from_iter(counts.into_iter().map(counted)).join(", ")
     }
 
@@ -192,7 +189,9 @@ impl Binding {
         let (kind, one, four, stores) = if self.has_single_stores {
             let stores = format!(
                 "fn store1_{number}(i: u32, x: f32) {{ {b}[i] = x; }}
-                fn store4_{number}(i: u32, x: vec4f) {{ {b}[i] = x.x; {b}[i + 1u] = x.y; {b}[i + 2u] = x.z; {b}[i + 3u] = x.w; }}"
+                fn store4_{number}(i: u32, x: vec4f) {{
+                    {b}[i] = x.x; {b}[i + 1u] = x.y; {b}[i + 2u] = x.z; {b}[i + 3u] = x.w;
+                }}"
             );
             ("f32", format!("{b}[i]"), format!("vec4f({b}[i], {b}[i + 1u], {b}[i + 2u], {b}[i + 3u])"), stores)
         } else {

@@ -111,7 +111,9 @@ impl Site {
         if self.is_vector(access) {
             return store(4, 0, value);
         }
-        (0..if self.quad.is_some() { 4 } else { 1 }).map(|ahead| store(1, ahead, &format!("{value}[{ahead}]"))).collect()
+        (0..if self.quad.is_some() { 4 } else { 1 })
+            .map(|ahead| store(1, ahead, &format!("{value}[{ahead}]")))
+            .collect()
     }
 
     /// `value`, but `neutral` for the entries that lie past the end of this axis.
@@ -184,7 +186,9 @@ pub fn epilogue(shader: &mut Shader, kernel: &Kernel, sites: &[(Site, String)]) 
     }
     for (k, (site, source)) in sites.iter().enumerate() {
         statements += &computations(&kernel.code, &format!("e{k}"), source);
-        statements.extend(kernel.stores.iter().map(|store| site.store(shader, &store.access, &format!("e{k}_{}", store.value))));
+        statements.extend(
+            kernel.stores.iter().map(|store| site.store(shader, &store.access, &format!("e{k}_{}", store.value))),
+        );
     }
     format!("{{\n{statements}}}\n")
 }

@@ -28,8 +28,10 @@ pub fn product(
     let (mut loads, mut sums) = (String::new(), String::new());
     for k in 0..unrolled {
         let term = Site::in_row(Index::new(format!("start + table[entry{k}]*{features}u"), input.count(), 1), width);
-        loads += &format!("let entry{k} = min(entry + {}u, end - 2u);\nlet x{k} = {};\n", 2 * k, term.load(shader, input));
-        sums += &format!("total += select(vec4f(), bitcast<f32>(table[entry{k} + 1u])*x{k}, entry + {}u < end);\n", 2 * k);
+        loads +=
+            &format!("let entry{k} = min(entry + {}u, end - 2u);\nlet x{k} = {};\n", 2 * k, term.load(shader, input));
+        sums +=
+            &format!("total += select(vec4f(), bitcast<f32>(table[entry{k} + 1u])*x{k}, entry + {}u < end);\n", 2 * k);
     }
     let result = Site::in_row(Index::new("result", kernel.count, 1), width);
     let statements = format!(

@@ -1,13 +1,15 @@
 //! How a workgroup shares out a tile of a matrix product. Everything is in blocks of 4 by 4 entries.
 
 use super::shader::LANES;
-use crate::operator::knob;
 use crate::operator::plan::Product;
 
 /// Those of a large GPU.
 const MULTIPROCESSORS: f64 = 132.0;
 
-#[derive(Clone, Copy, Debug)]
+/// The vectors of the next round's factors that wait in a thread's registers.
+const MOST_LOADS: usize = 10;
+
+#[derive(Clone, Copy)]
 pub struct Tiling {
     /// The threads along the rows and the columns of a tile.
     pub threads: [usize; 2],
@@ -31,15 +33,9 @@ impl Tiling {
             }
         }
         all.retain(|tiling| (1..=16).contains(&tiling.slices) && tiling.depth() <= 128 && tiling.bytes() <= bytes);
-        // The next round's factors wait in registers.
-        all.retain(|tiling| tiling.loads(0) + tiling.loads(1) <= knob("ML", 10));
-        all.sort_by(|a, b| a.cost(product, matrices).total_cmp(&b.cost(product, matrices)));
-        let pick = all[knob("RANK", 0).min(all.len() - 1)];
-        if knob("SHOW", 0) > 0 {
-            let depths = Vec::from_iter(product.terms.iter().map(|term| term.depth));
-            eprintln!("TILING {matrices} {} {:?} {} {:?} {:?} {:.0}", product.rows, depths, product.columns, product.share, pick, pick.cost(product, matrices));
-        }
-        pick
+        all.retain(|tiling| tiling.loads(0) + tiling.loads(1) <= MOST_LOADS);
+        let cheapest = all.into_iter().min_by(|a, b| a.cost(product, matrices).total_cmp(&b.cost(product, matrices)));
+        cheapest.expect("the smallest tiles fit any adapter")
     }
 
     /// The rows or the columns of a tile.
@@ -69,12 +65,13 @@ impl Tiling {
 
     /// A model of the time, whose constants were fitted to measurements of some 300 tilings on an NVIDIA H200.
     ///
-    /// A workgroup works, and waits for memory. Others on its multiprocessor hide that wait, and there are more of those
-    /// if each needs few registers.
-    pub fn cost(self, product: &Product, matrices: usize) -> f64 {
+    /// A workgroup works, and waits for memory. Others on its multiprocessor hide that wait, and there are more of
+    /// those if each needs few registers.
+    fn cost(self, product: &Product, matrices: usize) -> f64 {
         let [down, across] = self.blocks;
         let (blocks, loads) = (down * across, self.loads(0) + self.loads(1));
-        let rounds: usize = product.terms.iter().map(|term| product.share.unwrap_or(term.depth).div_ceil(self.depth())).sum();
+        let rounds: usize =
+            product.terms.iter().map(|term| product.share.unwrap_or(term.depth).div_ceil(self.depth())).sum();
         let round = self.steps * (64 * blocks + 77 * (down + across)) + 69 * loads + 16;
         let work = (rounds * round + 11 * blocks * usize::from(self.slices > 1)) as f64;
         let wait = (1423 * (product.terms.len() + blocks) + 416 * rounds) as f64 + 0.39 * work;

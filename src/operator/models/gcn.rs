@@ -80,12 +80,15 @@ impl EdgeStates {
             let own = if directed { (state + edges) % states } else { state };
             match hub(vertex) {
                 Some(_) => direct.push((state, own, -share(state))),
-                None => direct.extend(speakers[vertex].iter().filter(|&&other| other != own).map(|&other| (state, other, share(state)))),
+                None => direct.extend(
+                    speakers[vertex].iter().filter(|&&other| other != own).map(|&other| (state, other, share(state))),
+                ),
             }
         }
         let collect = spoken.iter().filter_map(|&[state, vertex]| Some((hub(vertex)?, state, 1.0)));
         let spread = heard.iter().filter_map(|&[state, vertex]| Some((state, hub(vertex)?, share(state))));
-        let through_hubs = || [SparseMatrix::new(hubs.len(), states, collect), SparseMatrix::new(states, hubs.len(), spread)];
+        let through_hubs =
+            || [SparseMatrix::new(hubs.len(), states, collect), SparseMatrix::new(states, hubs.len(), spread)];
         EdgeStates {
             through_hubs: (!hubs.is_empty()).then(through_hubs),
             direct: SparseMatrix::new(states, states, direct),

@@ -55,7 +55,8 @@ impl Perceptron {
         let partials = |stack: &Tensor, first: usize| {
             Vec::from_iter((first..first + dimension).step_by(together).map(|k| stack.slice(0, k..k + together)))
         };
-        let diffusion = diffusion.map(|a| partials(&a.broadcast(x.shape()).transpose().reshape(&[dimension, points, 1]), 0));
+        let diffusion =
+            diffusion.map(|a| partials(&a.broadcast(x.shape()).transpose().reshape(&[dimension, points, 1]), 0));
         let (weight, bias) = self.layer(parameters, 0, dimension);
         let mut z = (x.matmul(&weight) + bias).reshape(&[1, points, weight.features()]);
         let mut gradient = weight.reshape(&[dimension, 1, z.features()]).broadcast(&[dimension, points, z.features()]);
@@ -78,7 +79,8 @@ impl Perceptron {
             let stack = Tensor::concatenate(&parts, 0).matmul(&weight);
             gradient = stack.slice(0, 1..1 + dimension);
             let last = stack.shape()[0] - 1;
-            (z, jacobian, laplacian) = (stack.slice(0, 0..1) + bias, partials(&stack, 1), stack.slice(0, last..last + 1));
+            (z, jacobian, laplacian) =
+                (stack.slice(0, 0..1) + bias, partials(&stack, 1), stack.slice(0, last..last + 1));
         }
         Jet {
             value: z.reshape(&[points, 1]),

@@ -167,7 +167,8 @@ impl Architecture for Fno {
             let weight = parameters.spectral(&name("convs", ".weight.tensor"), [width; 2], &modes, true, start);
             let bias = parameters.real(&name("convs", ".bias"), &per_channel, Start::Normal(deviation));
             let skip = parameters.product(&name("fno_skips", ".conv"), &v, width, 1);
-            let mixed = activation(convolution(&v, &[weight], &frequencies, shift).on_grid() + bias.reshape(&[width]) + skip);
+            let mixed =
+                activation(convolution(&v, &[weight], &frequencies, shift).on_grid() + bias.reshape(&[width]) + skip);
             let gate_shape = [&[1], &per_channel[..]].concat();
             let gate = parameters.real(&name("channel_mlp_skips", ".weight"), &gate_shape, Start::Repeat(vec![1.0]));
             let mixed = mlp(parameters, &name("channel_mlp", ""), &mixed, hidden(self.channel_mlp, half), width);

@@ -70,7 +70,7 @@ fn is_worth_repeating(uses: &Uses, position: usize, slot: usize, target: Target)
         _ => target != Target::Cpu || !map.code.0.iter().any(|step| matches!(step, Instruction::Unary(..))),
     };
     let is_small = large.len() <= 1 && map.code.0.len() <= LONGEST_REPEATED;
-    is_small && !is_epilogue && repeats(uses, position, slot) <= crate::operator::knob("MR", MOST_REPEATS) && readers(uses, slot).all(is_cheap_in)
+    is_small && !is_epilogue && repeats(uses, position, slot) <= MOST_REPEATS && readers(uses, slot).all(is_cheap_in)
 }
 
 /// Moves the map into all the readers of its result, or else changes nothing.
@@ -117,9 +117,11 @@ fn by_blocks(old: Uses, slots: &[Slot], most_buffers: usize) -> Vec<Kernel> {
     let mut uses = Uses::new(Vec::new(), slots);
     for kernel in old.into_kernels() {
         let is_whole = |access: &&Access| matches!(slots[access.buffer], Slot::Temporary(all) if all == kernel.count);
-        let assembled = kernel.code.loads().filter(is_whole).find(|access| {
-            kernel.is_map() && is_private[access.buffer] && uses.writers[access.buffer].len() > 1
-        });
+        let assembled = kernel
+            .code
+            .loads()
+            .filter(is_whole)
+            .find(|access| kernel.is_map() && is_private[access.buffer] && uses.writers[access.buffer].len() > 1);
         let block = |whole: &Access, writer: usize| {
             let writer = uses.get(writer).filter(|map| map.is_map() && !uses.disturbs(writer..usize::MAX, map))?;
             let place = &writer.stores[0].access;

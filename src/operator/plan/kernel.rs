@@ -30,9 +30,18 @@ pub enum Source {
     Product(Product),
     Reduction(Reducer),
     /// The matrix times each `[columns, features]` block of the input, which is contiguous.
-    Sparse { matrix: Arc<SparseMatrix>, input: Access, features: usize },
+    Sparse {
+        matrix: Arc<SparseMatrix>,
+        input: Access,
+        features: usize,
+    },
     /// Works in place on `[batch, vertices, features]` states, and has no code. Both accesses are contiguous.
-    Scan { dag: Arc<Dag>, states: Access, weights: Access, shape: [usize; 3] },
+    Scan {
+        dag: Arc<Dag>,
+        states: Access,
+        weights: Access,
+        shape: [usize; 3],
+    },
 }
 
 /// A sum of batched matrix products, as `[shares, batch, rows, columns]`.
@@ -96,7 +105,8 @@ impl Kernel {
     pub fn operands(&self) -> Vec<(&Code, [usize; 3])> {
         match &self.source {
             Source::Product(product) => {
-                let factors = product.terms.iter().map(|term| [&term.left, &term.right].into_iter().zip(product.shapes(term)));
+                let factors =
+                    product.terms.iter().map(|term| [&term.left, &term.right].into_iter().zip(product.shapes(term)));
                 factors.flatten().collect()
             }
             Source::Reduction(reducer) => vec![(&reducer.operand, reducer.shape)],
@@ -196,7 +206,9 @@ impl Kernel {
                 format!("product {batch}{rows}x{depths}x{columns}")
             }
             Source::Reduction(Reducer { joins: true, .. }) => "join".into(),
-            Source::Reduction(Reducer { shape: [outer, depth, inner], .. }) => format!("reduce {outer}x{depth}x{inner}"),
+            Source::Reduction(Reducer { shape: [outer, depth, inner], .. }) => {
+                format!("reduce {outer}x{depth}x{inner}")
+            }
             Source::Sparse { .. } => format!("sparse {}", self.count),
             Source::Scan { .. } => format!("scan {}", self.count),
         };

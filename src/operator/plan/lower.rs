@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Access, Assignment, Code, Instruction, Kernel, Product, Reducer, Source, Target, Term};
 use crate::operator::graph::{Binary, Id, Op, Reduction, Tensor, Unary, ancestors, count};
 
-/// A CPU wants the rows of a right factor contiguous. If the left one is this much taller, a copy costs next to nothing.
+/// A CPU wants the rows of a right factor contiguous. If the left one is this much taller, a copy costs little.
 const TALL: usize = 8;
 
 /// What an access's `buffer` stands for until memory is assigned.
@@ -58,7 +58,14 @@ struct Lowering {
 }
 
 pub fn lower(groups: &[&[Assignment]], target: Target, is_known: impl Fn(&Tensor) -> bool) -> (Vec<Kernel>, Vec<Slot>) {
-    let mut lowering = Lowering { target, kernels: Vec::new(), slots: Vec::new(), known: FxHashMap::default(), values: FxHashMap::default(), done: FxHashMap::default() };
+    let mut lowering = Lowering {
+        target,
+        kernels: Vec::new(),
+        slots: Vec::new(),
+        known: FxHashMap::default(),
+        values: FxHashMap::default(),
+        done: FxHashMap::default(),
+    };
     for assignments in groups {
         lowering.values.clear();
         lowering.done.clear();
@@ -176,7 +183,10 @@ impl Lowering {
             }
             &Work::Reduction(reduction, shape, ref x) => {
                 let operand = Code::of(x.instruction());
-                (Source::Reduction(Reducer { reduction, shape, operand, share: None, joins: false }), Instruction::Source)
+                (
+                    Source::Reduction(Reducer { reduction, shape, operand, share: None, joins: false }),
+                    Instruction::Source,
+                )
             }
         };
         code.0.push(last);

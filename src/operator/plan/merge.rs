@@ -8,7 +8,8 @@ const LONGEST_CODE: usize = 1024;
 pub fn merge(kernels: Vec<Kernel>, slots: &[Slot], target: Target) -> Vec<Kernel> {
     let mut uses = Uses::new(Vec::new(), slots);
     for kernel in kernels {
-        let fits = |joint: &Kernel| joint.buffers().len() <= target.most_buffers() && joint.code.0.len() <= LONGEST_CODE;
+        let fits =
+            |joint: &Kernel| joint.buffers().len() <= target.most_buffers() && joint.code.0.len() <= LONGEST_CODE;
         let merged = |host: usize| Some((host, joined(uses.get(host)?, &kernel, &uses).filter(fits)?));
         match hosts(&uses, &kernel).into_iter().find_map(merged) {
             Some((host, joint)) => uses.put(host, joint),
@@ -56,7 +57,8 @@ fn joined(host: &Kernel, map: &Kernel, uses: &Uses) -> Option<Kernel> {
     for Store { value, access } in map.stores {
         let is_apart = |other: &Access| other.buffer != access.buffer;
         let is_in_step = |other: &Access| is_apart(other) || *other == access;
-        let is_safe = host.source_reads().into_iter().all(is_apart) && host.code.loads().chain(host.writes()).all(is_in_step);
+        let is_safe =
+            host.source_reads().into_iter().all(is_apart) && host.code.loads().chain(host.writes()).all(is_in_step);
         if !is_safe && !uses.is_temporary(access.buffer) {
             return None;
         }

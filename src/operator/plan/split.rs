@@ -6,6 +6,12 @@ use crate::operator::graph::Reduction;
 /// Enough workgroups for a large GPU.
 const BUSY_GROUPS: usize = 512;
 
+/// A workgroup that takes fewer terms spends most of its time starting and ending.
+const SHORTEST_SHARE: usize = 256;
+
+/// The neighbouring entries that a workgroup of a reduction reads at once.
+const SIDE_BY_SIDE: usize = 32;
+
 /// The length of a share is a multiple of this, and so of the depth of any tile.
 const GRAIN: usize = 128;
 
@@ -17,19 +23,25 @@ pub fn split(kernels: Vec<Kernel>, slots: &mut Vec<Slot>) -> Vec<Kernel> {
     for mut kernel in kernels {
         let (reduction, depth, groups, shortest, share) = match &mut kernel.source {
             Source::Product(product) => {
-                let tiles = product.batch.saturating_mul(product.rows.div_ceil(128)).saturating_mul(product.columns.div_ceil(64));
-                (Reduction::Sum, product.terms[0].depth, tiles, crate::operator::knob("PS", 256), &mut product.share)
+                let tiles = product
+                    .batch
+                    .saturating_mul(product.rows.div_ceil(128))
+                    .saturating_mul(product.columns.div_ceil(64));
+                (Reduction::Sum, product.terms[0].depth, tiles, SHORTEST_SHARE, &mut product.share)
             }
             Source::Reduction(Reducer { reduction, shape: [_, depth, inner], share, .. }) => match inner {
-                1 => (*reduction, *depth, kernel.count, 8192, share),
-                _ => (*reduction, *depth, kernel.count.div_ceil(32), 256, share),
+                1 => (*reduction, *depth, kernel.count, SIDE_BY_SIDE * SHORTEST_SHARE, share),
+                _ => (*reduction, *depth, kernel.count.div_ceil(SIDE_BY_SIDE), SHORTEST_SHARE, share),
             },
             _ => {
                 all.push(kernel);
                 continue;
             }
         };
-        let wanted = if groups > BUSY_GROUPS / 4 { 1 } else { crate::operator::knob("BG", BUSY_GROUPS) / groups }.min(depth / shortest).max(depth.div_ceil(LONGEST_SHARE));
+        // A join costs a dispatch, so a kernel that fills a good part of the device stays whole.
+        let wanted = if groups > BUSY_GROUPS / 4 { 1 } else { BUSY_GROUPS / groups }
+            .min(depth / shortest)
+            .max(depth.div_ceil(LONGEST_SHARE));
         let length = depth.div_ceil(wanted).next_multiple_of(GRAIN);
         let (shares, mut joins) = (depth.div_ceil(length), Vec::new());
         if shares > 1 {

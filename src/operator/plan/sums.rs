@@ -78,7 +78,9 @@ fn joint_product(uses: &Uses, position: usize, load: usize) -> Option<(usize, Ke
     let terms = [batched(own, batch, 1.0)?, batched(added, batch, factor / own_factor)?].concat();
     let mut joint = kernel.clone();
     joint.source = Source::Product(Product { batch, rows: own.rows.min(added.rows), terms, ..own.clone() });
-    joint.rewrite(|code, load| if load == access { Some(code.push(Instruction::Constant(0.0))) } else { code.load(load) })?;
+    joint.rewrite(
+        |code, load| if load == access { Some(code.push(Instruction::Constant(0.0))) } else { code.load(load) },
+    )?;
     let is_gone = joint.reads().all(|read| read.buffer != access.buffer);
     (is_gone && joint.is_addressable()).then_some((other_position, joint))
 }

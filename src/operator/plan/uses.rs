@@ -65,7 +65,8 @@ impl<'a> Uses<'a> {
         let meets = |first: &Kernel, second: &Kernel| {
             first.writes().any(|write| second.reads().chain(second.writes()).any(|access| !access.avoids(write)))
         };
-        let mut earlier = BTreeSet::from_iter(producers.chain(conflicts).flat_map(|all| all.range(..position)).copied());
+        let mut earlier =
+            BTreeSet::from_iter(producers.chain(conflicts).flat_map(|all| all.range(..position)).copied());
         earlier.retain(|&other| self.get(other).is_some_and(|other| meets(other, kernel) || meets(kernel, other)));
         earlier
     }

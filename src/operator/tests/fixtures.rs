@@ -120,7 +120,8 @@ fn perceptrons_and_their_derivatives() {
             let (perceptron, weights) = network::load(&device, mlp(), activation).unwrap();
             for (key, order) in [("grad", 1), ("laplacian", 2)] {
                 let derivative = |parameters: &mut Parameters, chunk: &[Tensor]| {
-                    let (x, jet) = (&chunk[0], perceptron.jet(parameters, &chunk[0], Some(&Tensor::constant(&[], 1.0))));
+                    let (x, jet) =
+                        (&chunk[0], perceptron.jet(parameters, &chunk[0], Some(&Tensor::constant(&[], 1.0))));
                     let factors = x * (1.0 - x);
                     let m = (1..dimension).fold(factors.slice(1, 0..1), |m, i| m * factors.slice(1, i..i + 1));
                     let (others, slopes) = (&m / &factors, (1.0 - 2.0 * x) * &m / &factors);

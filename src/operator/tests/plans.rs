@@ -26,7 +26,9 @@ fn reference(node: &Tensor, known: &FxHashMap<Id, Vec<f64>>) -> Vec<f64> {
     let (args, shape) = (node.args(), node.shape());
     let arg = |k: usize| &known[&args[k].id()];
     let each = |entry: &dyn Fn(usize) -> f64| Vec::from_iter((0..node.count()).map(entry));
-    let moved = |place: &dyn Fn(Vec<usize>) -> Vec<usize>| each(&|k| arg(0)[index(place(coordinates(k, shape)), args[0].shape())]);
+    let moved = |place: &dyn Fn(Vec<usize>) -> Vec<usize>| {
+        each(&|k| arg(0)[index(place(coordinates(k, shape)), args[0].shape())])
+    };
     let mut sums = vec![0.0; node.count()];
     let mut scatter = |k: usize, start: &[usize]| {
         for (entry, value) in arg(k).iter().enumerate() {
@@ -46,16 +48,22 @@ fn reference(node: &Tensor, known: &FxHashMap<Id, Vec<f64>>) -> Vec<f64> {
         Op::Broadcast => return moved(&|place| place),
         Op::Slice(start) => return moved(&|place| place.iter().zip(start).map(|(own, start)| own + start).collect()),
         Op::Permute(order) => {
-            return moved(&|place| (0..order.len()).map(|axis| place[order.iter().position(|&k| k == axis).unwrap()]).collect());
+            return moved(&|place| {
+                (0..order.len()).map(|axis| place[order.iter().position(|&k| k == axis).unwrap()]).collect()
+            });
         }
         Op::Product => {
             let (rows, depth, columns) = (shape[shape.len() - 2], args[0].features(), node.features());
             let (left, right) = (arg(0), arg(1));
-            let term = |k: usize, j: usize| left[k / columns * depth + j] * right[(k / columns / rows * depth + j) * columns + k % columns];
+            let term = |k: usize, j: usize| {
+                left[k / columns * depth + j] * right[(k / columns / rows * depth + j) * columns + k % columns]
+            };
             return each(&|k| (0..depth).map(|j| term(k, j)).sum());
         }
         Op::Sparse(matrix) => {
-            let term = |place: &[usize], (column, weight): (usize, &f64)| weight * arg(0)[index([place[0], column, place[2]], args[0].shape())];
+            let term = |place: &[usize], (column, weight): (usize, &f64)| {
+                weight * arg(0)[index([place[0], column, place[2]], args[0].shape())]
+            };
             return each(&|k| {
                 let place = coordinates(k, shape);
                 matrix.0.outer_view(place[1]).unwrap().iter().map(|entry| term(&place, entry)).sum()
@@ -91,7 +99,8 @@ impl Graph {
         match earlier.choose(&mut self.random) {
             Some(node) if self.random.random_bool(0.7) => node.reshape(shape),
             _ => {
-                let shape = Vec::from_iter(shape.iter().map(|&size| if self.random.random_bool(0.3) { 1 } else { size }));
+                let shape =
+                    Vec::from_iter(shape.iter().map(|&size| if self.random.random_bool(0.3) { 1 } else { size }));
                 self.leaf(&shape)
             }
         }
@@ -137,7 +146,8 @@ impl Graph {
 fn check_random_graph(device: &Arc<dyn Device>, seed: u64, tolerance: f64) {
     let mut graph = Graph { random: Pcg64Mcg::seed_from_u64(seed), leaves: Vec::new(), nodes: Vec::new() };
     // Some have sums that are long enough for a GPU to split.
-    let shape = [graph.size(), if seed.is_multiple_of(4) { 515 + seed as usize % 8 / 4 } else { graph.size() }, graph.size()];
+    let shape =
+        [graph.size(), if seed.is_multiple_of(4) { 515 + seed as usize % 8 / 4 } else { graph.size() }, graph.size()];
     graph.nodes = vec![graph.leaf(&shape)];
     while graph.nodes.len() < 14 {
         let node = Some(graph.next()).filter(|node| node.count() < 100_000);

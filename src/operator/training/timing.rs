@@ -41,7 +41,6 @@ pub fn profile(
     let rows = Vec::from_iter(0..batch.min(task.table()[0].rows()));
     let state = State::start(device, task, seed)?;
     let adam = Adam::for_task(&state, task, Phase::Main, rows.len(), regularisation)?;
-    let lock = std::fs::File::create("/tmp/lc.lock").unwrap(); lock.lock().unwrap(); // KNOB
     // The first step also clears the buffers.
     adam.step(&rows, 0, 0.0)?;
     let start = Instant::now();
