@@ -194,6 +194,10 @@ impl Term {
         Term::numbered(STAND_IN, false)
     }
 
+    pub(super) fn is_stand_in(&self) -> bool {
+        matches!(self.op(), Op::Variable { name, .. } if name.starts_with(STAND_IN))
+    }
+
     fn numbered(prefix: &str, integer: bool) -> Term {
         static COUNTER: AtomicU64 = AtomicU64::new(0);
         Term::variable(&format!("{prefix}{}", COUNTER.fetch_add(1, Relaxed)), integer)

@@ -56,7 +56,7 @@ impl Certificate {
         let malformed =
             |error: serde_json::Error| Rejection::new(format!("this is not a well-formed certificate: {error}"));
         match serde_json::from_str::<Header>(text).map_err(malformed)?.format {
-            FORMAT => serde_json::from_str(text).map_err(malformed),
+            FORMAT => super::from_json(text).map_err(malformed),
             other => Err(Rejection::new(format!(
                 "the certificate has format {other}, and this version reads format {FORMAT}"
             ))),
@@ -65,8 +65,13 @@ impl Certificate {
 
     /// Checks the argument against the statement's text, and that the verdict and the theorems are as stated.
     pub(crate) fn replay(&self, kinds: &[Kind], meter: &Meter) -> Result<Verdict, Rejection> {
-        let unreadable = |error| Rejection::new(format!("the statement cannot be read: {error}"));
-        let verdict = check(&Problem::parse(&self.statement, kinds).map_err(unreadable)?, &self.argument, meter)?;
+        self.statement.admit(&[&self.argument])?;
+        self.replay_derived(kinds, meter)
+    }
+
+    /// The same for a statement that is derived from one that has been admitted.
+    pub(crate) fn replay_derived(&self, kinds: &[Kind], meter: &Meter) -> Result<Verdict, Rejection> {
+        let verdict = check(&Problem::parse(&self.statement, kinds)?, &self.argument, meter)?;
         require(
             verdict.kind() == self.verdict,
             &format!("the argument shows `{}`, not `{}`", verdict.kind(), self.verdict),
@@ -77,5 +82,17 @@ impl Certificate {
             "the argument relies on a theorem that the certificate does not name",
         )?;
         Ok(verdict)
+    }
+}
+
+impl Statement {
+    /// Rejects a statement that shows a reader more than the arguments for it check.
+    pub(crate) fn admit(&self, arguments: &[&Argument]) -> Result<(), Rejection> {
+        self.refuse_misreadings()?;
+        let is_proved = |name| arguments.iter().any(|argument| argument.lemmas.contains_key(name));
+        match self.lemmas.iter().find(|lemma| !is_proved(&lemma.name)) {
+            Some(lemma) => Err(Rejection::new(format!("the lemma `{}` is stated and has no proof", lemma.name))),
+            None => Ok(()),
+        }
     }
 }

@@ -9,11 +9,13 @@ mod family;
 pub(crate) mod findings;
 mod floats;
 mod goal;
+mod json;
 pub(crate) mod object;
 mod problem;
 mod proof;
 pub(crate) mod rules;
 mod shared;
+mod spelling;
 mod statement;
 mod verdict;
 
@@ -21,6 +23,7 @@ pub use certificate::{Certificate, Source};
 pub(crate) use family::Family;
 pub(crate) use floats::Floats;
 pub(crate) use goal::{Goal, Inequality, Limitation};
+pub(crate) use json::from_json;
 pub(crate) use object::Kind;
 pub(crate) use problem::{Claim, Problem};
 pub use proof::*;
@@ -55,6 +58,13 @@ impl Rejection {
 impl From<Exhausted> for Rejection {
     fn from(_: Exhausted) -> Self {
         Rejection::Exhausted
+    }
+}
+
+impl From<StatementError> for Rejection {
+    fn from(error: StatementError) -> Self {
+        let help = error.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+        Rejection::new(format!("the statement cannot be read: {error}{help}"))
     }
 }
 

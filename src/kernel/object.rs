@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::{Field, ObjectText, Place, Rejection, StatementError};
 use crate::formula::elaborate::{Exports, Locals, Scope, ScopeError};
 use crate::formula::evaluate::Value;
-use crate::formula::syntax::{FormulaError, Name, Syntax, parse_formula, parse_name};
+use crate::formula::syntax::{FormulaError, Name, Role, Syntax, parse_formula, parse_name};
 use crate::formula::{Meter, Op, Term};
 use crate::number::Interval;
 
@@ -113,6 +113,8 @@ pub struct Reader<'a> {
     pub(super) formulas: Vec<Term>,
     /// Its own `params` that are variables, and those of the objects that it names.
     pub(super) parameters: Vec<Term>,
+    /// The statement's names that its keys use.
+    pub(super) uses: BTreeSet<String>,
     /// Set if reading failed only because another object is not built yet.
     pub(super) waiting: bool,
 }
@@ -168,7 +170,27 @@ impl Reader<'_> {
         };
         let syntax = parse_formula(text).map_err(|error| StatementError::in_formula(place.clone(), error))?;
         self.refuse_parameters(key, |name| locals.has(name))?;
+        for (name, role) in syntax.free_names().iter().filter(|(name, role)| locals.provides(&name.text, *role)) {
+            self.refuse_declared(&place, name, *role)?;
+        }
         self.part(place, &syntax, locals)
+    }
+
+    /// An error if a name to which the object gives a meaning at `place` could be one of the statement's too.
+    pub fn refuse_declared(&self, place: &Place, name: &Name, role: Role) -> Result<(), StatementError> {
+        if !self.scope.declares(&name.text, role) {
+            return Ok(());
+        }
+        let (text, object) = (&name.text, self.name);
+        let message = format!("`{text}` reads two ways: as the `{text}` of the object `{object}`, or as the spec's");
+        let error = FormulaError::new(message, &name.span).with_help(format!("give the spec's `{text}` another name"));
+        Err(StatementError::in_formula(place.clone(), error))
+    }
+
+    /// An error if a definition that is used at `place` depends on a name that the kind has `bound` there.
+    pub fn refuse_capture(&mut self, place: &Place, used: &Name, bound: &[&str]) -> Result<(), StatementError> {
+        let refusal = self.scope.refuse_capture(used, bound.iter().map(|name| (*name, Role::Value)));
+        refusal.map_err(|error| StatementError::in_formula(place.clone(), error))
     }
 
     /// Counts the size of something that the object builds against the limit on the size of a statement.
@@ -183,6 +205,8 @@ impl Reader<'_> {
             self.waiting = error.waiting_for.is_some();
             located(place, error)
         })?;
+        let outer = syntax.free_names().into_iter().filter(|(name, role)| !locals.provides(&name.text, *role));
+        self.uses.extend(outer.map(|(name, _)| name.text));
         self.formulas.push(term.unrolled());
         Ok(term.unrolled())
     }
@@ -199,6 +223,7 @@ impl Reader<'_> {
             let message = format!("there is no object `{name}`, or it depends on this one");
             return Err(StatementError::new(self.place(key, &[]), message));
         };
+        self.uses.insert(name);
         self.formulas.extend(instance.formulas.iter().cloned());
         for parameter in &instance.parameters {
             self.parameters.extend((!self.parameters.contains(parameter)).then(|| parameter.clone()));

@@ -133,6 +133,7 @@ impl Problem {
         scope
             .declare_definitions(definitions.collect::<Result<_, _>>()?)
             .map_err(|error| located(Place::Claim, error))?;
+        statement.cell.iter().try_for_each(|(name, text)| refuse_declared_in_cell(name, text, &scope))?;
         let objects = build_objects(&statement.objects, kinds, &mut scope)?;
         scope.check_definitions().map_err(|error| located(Place::Claim, error))?;
 
@@ -198,6 +199,17 @@ impl Problem {
         };
         scope.term(&syntax::parse_formula(text)?, &Locals::default()).map_err(in_text)
     }
+}
+
+/// The value of a cell is read with the built-in names alone, so the statement must not declare one that it uses.
+fn refuse_declared_in_cell(swept: &str, text: &str, scope: &Scope) -> Result<(), StatementError> {
+    let place = Place::Cell(swept.into());
+    let names = parsed(place.clone(), text, syntax::parse_formula)?.free_names();
+    let Some((name, _)) = names.iter().find(|(name, role)| scope.declares(&name.text, *role)) else { return Ok(()) };
+    let name = &name.text;
+    let message =
+        format!("in `{swept} = {text}`, `{name}` reads two ways: as the built-in `{name}`, or as the declared one");
+    Err(StatementError::new(place, message).with_help(format!("give the declared `{name}` another name")))
 }
 
 /// The value of a condition without variables, if a modest effort finds it. An undefined one counts as false.
@@ -268,14 +280,15 @@ fn build_objects(
             if built.contains_key(name) {
                 continue;
             }
-            let (formulas, parameters) = (Vec::new(), Vec::new());
-            let mut reader = Reader { name, text, scope, built: &built, formulas, parameters, waiting: false };
+            let (formulas, parameters, uses) = Default::default();
+            let mut reader = Reader { name, text, scope, built: &built, formulas, parameters, uses, waiting: false };
             match build_object(&mut reader, kinds) {
                 Ok(instance) => {
-                    let instance = Arc::new(instance);
+                    let (instance, uses) = (Arc::new(instance), reader.uses);
                     scope.supply_object(
                         &syntax::parse_name(name).map_or_else(|_| name.clone(), |name| name.text),
                         instance.clone(),
+                        uses,
                     );
                     built.insert(name.clone(), instance);
                 }
@@ -329,6 +342,7 @@ fn build_object(reader: &mut Reader, kinds: &[Kind]) -> Result<Instance, Stateme
         if value.is_variable() && !reader.parameters.contains(value) {
             reader.parameters.push(value.clone());
         }
+        reader.uses.extend(name.map(|name| name.text));
     }
 
     let object = (kind.build)(reader)?;

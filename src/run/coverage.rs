@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::judge::Job;
 use super::schedule::each_job;
-use super::{Checker, Failure, Report, files, verify};
+use super::{Checker, Failure, Report, files, lemmas, verify};
 use crate::kernel::Statement;
 use crate::spec::{Spec, Verdict};
 
@@ -27,16 +27,19 @@ impl Checker {
 }
 
 fn compare(checker: &Checker, report: &mut Report, specs: Vec<Result<Spec, crate::spec::InputError>>) {
-    let mut certified: HashMap<(&str, &Statement), Vec<usize>> = HashMap::new();
+    let mut certified: HashMap<(&str, Statement), Vec<usize>> = HashMap::new();
     for (position, result) in report.results.iter().enumerate() {
         let statement = result.statement.as_ref().expect("a replayed certificate has one");
-        certified.entry((&result.check, statement)).or_default().push(position);
+        certified.entry((&result.check, lemmas::bare(statement))).or_default().push(position);
     }
     let are_all_read = specs.iter().all(Result::is_ok);
     let matches = each_job(checker, specs, |job| {
         let (located, expected) = (job.spec.statement(job.check, &job.cell)?, job.expected()?);
         located.unreadable.map_or(Ok(()), Err)?;
-        let found = certified.get(&(job.check.name.as_str(), &located.statement)).into_iter().flatten().copied();
+        let found =
+            certified.get(&(job.check.name.as_str(), lemmas::bare(&located.statement))).into_iter().flatten().copied();
+        let is_stated = |certified: &Statement| lemmas::certifies(certified, &located.statement);
+        let found = found.filter(|position| report.results[*position].statement.iter().all(is_stated));
         let (own, mut maps): (Vec<_>, Vec<_>) = found.partition(|position| report.results[*position].map.is_none());
         let parameters = Vec::from_iter(job.check.map.iter().map(|text| text.value.clone()));
         maps.retain(|position| report.results[*position].map.iter().all(|map| map.parameters == parameters));

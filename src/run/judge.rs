@@ -8,7 +8,7 @@ use super::learning;
 use super::protocols::{self, Sampler};
 use super::store::Slot;
 use super::sweep::{SharedSearch, Sharing};
-use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided, attachments, verify};
+use super::{Bracket, CheckResult, Checker, Failure, Sampling, Sides, Undecided, attachments, lemmas, verify};
 use crate::formula::Term;
 use crate::formula::syntax::{exact_decimal, parse_find};
 use crate::kernel::{self, Argument, Certificate, Meter, Problem, Rejection, Source, VerdictKind};
@@ -259,6 +259,7 @@ impl Job<'_> {
         };
         if !is_there || certificate.source != source {
             let mut certificate = Certificate { source, ..certificate };
+            lemmas::drop_unproved(&mut certificate.statement, vec![&mut certificate.argument]);
             attachments::detach(&mut certificate.statement, &slot.path).map_err(InputError::new)?;
             slot.write(&certificate.to_json().map_err(|error| self.fault(error.to_string()))?)?;
         }
@@ -273,7 +274,9 @@ impl Job<'_> {
 
 fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier {
     let certificate = verify::read(&slot.path).ok();
-    let Some(certificate) = certificate.filter(|certificate| certificate.statement == *problem.statement()) else {
+    let Some(certificate) =
+        certificate.filter(|certificate| lemmas::certifies(&certificate.statement, problem.statement()))
+    else {
         return Earlier::Stale;
     };
     match certificate.replay(KINDS, &replay_meter(deadline)) {
@@ -285,6 +288,7 @@ fn earlier(slot: &Slot, problem: &Problem, deadline: Option<Instant>) -> Earlier
 
 pub(super) fn parse(located: &Located) -> Result<Problem, InputError> {
     located.unreadable.clone().map_or(Ok(()), Err)?;
+    located.statement.refuse_misreadings().map_err(|error| located.locate(error))?;
     Problem::parse(&located.statement, &learning::KINDS).map_err(|error| located.locate(error))
 }
 
@@ -299,6 +303,9 @@ pub(super) fn evaluate(
 ) -> Result<Vec<Evaluation>, InputError> {
     if formulas.is_empty() {
         return Ok(Vec::new());
+    }
+    if check.is_none() {
+        formulas.iter().try_for_each(|formula| spec.refuse_misreading(formula))?;
     }
     let mut context = spec.context(formulas, check, cell);
     learning::measure(spec, &mut context.statement)?;

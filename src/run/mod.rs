@@ -8,6 +8,7 @@ mod files;
 mod inspect;
 mod judge;
 mod learning;
+mod lemmas;
 mod map;
 mod outcome;
 mod protocols;

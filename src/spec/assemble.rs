@@ -111,7 +111,13 @@ impl Spec {
             }
         }
         let is_free = |name: &str| cell.0.iter().all(|(bound, _)| bound != name);
-        let needed = self.variables().into_iter().filter(|(name, _)| mentions.contains(name) && is_free(name));
+        // An object takes a variable only through `params` or a definition. Any other name may be its kind's own.
+        let mut takes = Mentions::default();
+        let lets = self.lets.iter().filter(|entry| mentions.contains(&entry.definition.name.text));
+        lets.for_each(|entry| takes.add_definition(&entry.definition));
+        let objects = self.objects.iter().filter(|object| mentions.contains(&object.name));
+        objects.filter_map(|object| object.keys.get("params")).for_each(|field| takes.add_field(field));
+        let needed = self.variables().into_iter().filter(|(name, _)| takes.contains(name) && is_free(name));
         holder.vars = needed.map(|(name, range)| text.derived(format!("{name} in {range}"))).collect();
         self.assemble(&holder, &cell, &[], mentions)
     }
@@ -141,12 +147,12 @@ impl Spec {
     }
 
     /// Adds all that `check` needs. Hints count, so that the definitions they mention can be read.
-    fn mention(&self, check: &Check, optional_lets: &[Let], mentions: &mut Mentions) {
+    pub(super) fn mention(&self, check: &Check, optional_lets: &[Let], mentions: &mut Mentions) {
         let texts = [&check.claim].into_iter().chain(&check.vars).chain(&check.assume).chain(&check.invariants);
         texts.for_each(|text| mentions.add_text(&text.value));
         check.lets.iter().for_each(|entry| mentions.add_definition(&entry.definition));
         let hints = check.uses.iter().flat_map(|entry| &entry.substitution);
-        hints.for_each(|(_, value)| mentions.add(value, &mut Vec::new()));
+        hints.for_each(|(_, value)| mentions.add(value));
         mentions.close(self.lets.iter().chain(optional_lets).collect(), &self.objects);
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Let, Object};
-use crate::formula::syntax::{Definition, Form, Node, Syntax, parse_binding, parse_rule};
+use crate::formula::syntax::{Definition, Syntax, parse_binding, parse_rule, parse_rule_definition, parse_rule_range};
 use crate::kernel::Field;
 
 /// The names that occur free in some formulas.
@@ -19,55 +19,33 @@ impl Mentions {
         self.0.insert(name.into());
     }
 
-    /// Adds a formula, a binding or a range. Any other text mentions nothing: it is an object's own kind of value, or
-    /// an error that the kernel reports.
+    /// Adds a formula, a binding, a range or an entry of `define`. Any other text mentions nothing: it is an object's
+    /// own kind of value, or an error that the kernel reports.
     pub fn add_text(&mut self, text: &str) {
         if let Ok(syntax) = parse_rule(text) {
-            self.add(&syntax, &mut Vec::new());
-        } else if let Ok(binding) = parse_binding(text).or_else(|_| parse_binding(&format!("x in {text}"))) {
-            binding.range.formulas().into_iter().for_each(|end| self.add(end, &mut Vec::new()));
+            self.add(&syntax);
+        } else if let Ok(definition) = parse_rule_definition(text) {
+            self.add_name(&definition.name.text);
+            self.add_definition(&definition);
+        } else if let Ok(range) = parse_binding(text).map(|binding| binding.range).or_else(|_| parse_rule_range(text)) {
+            range.formulas().into_iter().for_each(|end| self.add(end));
         }
     }
 
     pub fn add_definition(&mut self, definition: &Definition) {
-        let mut bound = match &definition.form {
-            Form::Value => Vec::new(),
-            Form::Function(parameters) => parameters.iter().map(|name| name.text.clone()).collect(),
-            Form::Element(index) => {
-                let mut in_index = Mentions::default();
-                in_index.add(index, &mut Vec::new());
-                in_index.0.into_iter().collect()
-            }
-        };
-        self.add(&definition.body, &mut bound);
+        let names = definition.free_names().into_iter().map(|(name, _)| name).chain(definition.idle_index());
+        self.0.extend(names.map(|name| name.text));
     }
 
-    fn add_field(&mut self, field: &Field) {
+    pub fn add_field(&mut self, field: &Field) {
         match field {
             Field::Text(text) => self.add_text(text),
             Field::List(fields) => fields.iter().for_each(|field| self.add_field(field)),
         }
     }
 
-    pub fn add(&mut self, syntax: &Syntax, bound: &mut Vec<String>) {
-        let name = match &syntax.node {
-            Node::Name(name) => Some(name),
-            Node::Call(name, _) | Node::Index(name, _) | Node::Quantity { object: name, .. } => Some(&name.text),
-            _ => None,
-        };
-        self.0.extend(name.filter(|name| !bound.contains(name)).cloned());
-        // In `sum(f, i in a..b)`, `i` is bound in `f` but not in the range.
-        let (bindings, others): (Vec<_>, Vec<_>) =
-            syntax.children().partition(|child| matches!(child.node, Node::Binding(_)));
-        let outside = bound.len();
-        for child in bindings {
-            self.add(child, bound);
-            if let Node::Binding(binding) = &child.node {
-                bound.push(binding.name.text.clone());
-            }
-        }
-        others.into_iter().for_each(|child| self.add(child, bound));
-        bound.truncate(outside);
+    pub fn add(&mut self, syntax: &Syntax) {
+        self.0.extend(syntax.free_names().into_iter().map(|(name, _)| name.text));
     }
 
     /// Adds what the mentioned ones among `lets` and `objects` mention, until there is nothing new.

@@ -14,6 +14,7 @@ mod lemmas;
 mod map;
 mod matrix_file;
 mod mentions;
+mod names;
 mod read;
 mod source;
 mod sweep;

@@ -38,6 +38,7 @@ pub(super) fn spec(path: &Path, text: &str) -> Result<Spec, InputError> {
             _ => return Err(entry.unknown_key(&FILE_KEYS)),
         }
     }
+    spec.refuse_misreadings()?;
     Ok(spec)
 }
 

@@ -185,9 +185,10 @@ impl Spec {
             }
         })?;
         let mut mentions = Mentions::default();
-        mentions.add(syntax, &mut Vec::new());
+        mentions.add(syntax);
         let uses_lets =
             mentions.contains("log") || lets.iter().any(|entry| mentions.contains(&entry.definition.name.text));
+        self.refuse_declared(text, mentions, check)?;
         let written = if uses_lets { term.to_string() } else { syntax.to_string() };
         let value = term.as_number().cloned();
         Ok(Constant { text: value.as_ref().map_or_else(|| written.clone(), decimal::format), written, value })

@@ -136,7 +136,7 @@ fn eval_and_explain_read_the_spec() {
 fn a_lemma_is_part_of_the_certificate() {
     let project = Project::new(
         "[check.tangent]\nvars = 'x in R'\nclaim = 'exp(x) >= 1 + x'
-         [check.half]\nuse = 'tangent(x = t/2)'\nvars = 't in [0, inf)'\nclaim = 'exp(t/2) >= 1 + t/3'",
+         [check.half]\nuse = 'tangent(x = s*t/2)'\nvars = ['s in R', 't in R']\nclaim = 'exp(s*t/2) >= 1 + s*t/2'",
     );
     project.run("check spec.toml --only half --out out").exits(0);
     project.run("verify out").exits(0);

@@ -20,6 +20,7 @@ mod manual;
 mod maps;
 mod matrices;
 mod memory_and_graphs;
+mod names;
 mod networks;
 mod node_bounds;
 mod project;

@@ -108,8 +108,8 @@ fn claims_range_over_parameters_and_indices() {
         vars  = "t in [0, 1]"
         claim = "A.eig[1] > 0.3"
         [check.checkerboard]
-        vars  = ["i in 1..6", "j in 1..6"]
-        claim = "(-1)^(i + j)*H.inv[i, j] >= 36"
+        vars  = ["r in 1..6", "c in 1..6"]
+        claim = "(-1)^(r + c)*H.inv[r, c] >= 36"
         [check.trace]
         claim = "abs(sum(H.eig[k], k in 1..6) - H.trace) < 1e-20 and Square.frobenius^2 == 6"
         [check.beyond]

@@ -30,7 +30,7 @@ fn a_compiled_cell_has_the_verdict_that_the_search_gives() {
         ("'x in linspace(0, 1.1, 12)'", "claim = '3*x <= 0.9 or floor(10*x) == 7'\nexpect = 'proved iff x <= 0.3'"),
         ("'x in linspace(0, 11*pi/6, 12)'", "claim = 'if(x < pi, sqrt(sin(x)), tan(x)) <= 1/2'"),
         ("'x in logspace(1e-6, 1e5, 12)'", "claim = 'log10(x) >= 0 and exp(x) > 1e300'\nassume = 'x != 0.01'"),
-        ("'x in {0.1, 1/3, e}', 'e in -1..2'", "let = 'g(y) = diff(abs(y)*x, y)'\nclaim = 'g(e) < x^e'"),
+        ("'x in {0.1, 1/3, exp(1)}', 'e in -1..2'", "let = 'g(y) = diff(abs(y)*x, y)'\nclaim = 'g(e) < x^e'"),
     ] {
         let (searched, compiled) = (results(keys, sweep, 1), results(keys, sweep, 1001));
         assert_eq!(searched.len(), 12, "{keys}");

@@ -23,6 +23,15 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     UNARY_NAMES.iter().map(|(name, _)| *name).chain(binary).chain(DERIVED.iter().copied())
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    names().any(|builtin| builtin == name)
+}
+
+/// Whether it is a built-in number.
+pub fn is_constant(name: &str) -> bool {
+    matches!(name, "e" | "pi")
+}
+
 pub fn wrong_count<T>(name: &Name, wanted: usize, given: usize) -> Elaborated<T> {
     let plural = if wanted == 1 { "" } else { "s" };
     let message = format!("`{}` takes {wanted} argument{plural}, not {given}", name.text);
@@ -69,7 +78,7 @@ pub fn function(name: &Name, arguments: &[Term], log_base: Option<&Term>) -> Ela
         (_, [x]) if let Some(function) = unary => x.unary(function),
         (_, [x, y]) if let Some(function) = binary => x.binary(function, y),
         _ if binary.is_some() || text == "mod" => return wrong_count(name, 2, arguments.len()),
-        _ if names().any(|builtin| builtin == text) => return wrong_count(name, 1, arguments.len()),
+        _ if is_built_in(text) => return wrong_count(name, 1, arguments.len()),
         _ => return Ok(None),
     }))
 }
@@ -162,6 +171,7 @@ impl Scope {
     fn iterate(&mut self, function: &Name, count: &Syntax, start: &Syntax, locals: &Locals) -> Elaborated {
         let (count, start) = (self.number(count, locals)?, self.number(start, locals)?);
         let [index, previous, first] = [Term::fresh(false), Term::stand_in(), Term::stand_in()];
+        self.refuse_capture(function, locals.names())?;
         let step = self.apply(function, vec![previous.clone()], locals)?;
         if step.is_condition() {
             return error(

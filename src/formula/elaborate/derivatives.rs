@@ -23,6 +23,24 @@ fn smooth(term: &Term) -> Term {
     term.regular(&reals, Regularity::Smooth)
 }
 
+/// `D(f, x) = diff(f, x)` is 0, since `f` is a number, but a reader takes it for the derivative of the argument.
+fn refuse_idle_parameter(body: &Syntax, x: &Name, locals: &Locals) -> Elaborated<()> {
+    let names = Vec::from_iter(body.free_names().into_iter().map(|(name, _)| name.text));
+    match names.iter().find(|name| locals.has(name)) {
+        Some(other) if !names.contains(&x.text) => error(
+            format!(
+                "this reads two ways: as 0, with `{other}` held fixed, or as the derivative of what `{other}` stands for"
+            ),
+            &body.span,
+            format!(
+                "an argument is a number and not a formula: write `diff(..., {})` around the formula itself",
+                x.text
+            ),
+        ),
+        _ => Ok(()),
+    }
+}
+
 impl Scope {
     /// The body, the real variable in it that `name` stands for, and the point at which to differentiate.
     fn operand(&mut self, body: &Syntax, name: &Name, locals: &Locals) -> Elaborated<(Term, Term, Term)> {
@@ -31,15 +49,18 @@ impl Scope {
                 Ok((self.number(body, locals)?, coordinate.clone(), coordinate.clone()))
             }
             (Some(point), _) => {
+                refuse_idle_parameter(body, name, locals)?;
                 let real = Term::fresh(false);
                 Ok((self.number(body, &locals.with(&name.text, real.clone()))?, real, point.clone()))
             }
             (_, Some(variable)) if variable.is_variable() && !variable.is_integer() => {
-                for (parameter, _) in locals.values.iter().filter(|(_, value)| value.contains(&variable)) {
+                // A stand-in is the previous value of an iteration, which may come to depend on any variable.
+                let may_vary = |value: &Term| value.variables().iter().any(|v| *v == variable || v.is_stand_in());
+                for (parameter, _) in locals.values.iter().filter(|(_, value)| may_vary(value)) {
                     let stand_in = Term::fresh(false);
                     if self.number(body, &locals.with(parameter, stand_in.clone()))?.contains(&stand_in) {
                         let x = &name.text;
-                        let message = format!("the argument `{parameter}` depends on `{x}`, so this reads two ways");
+                        let message = format!("the argument `{parameter}` may depend on `{x}`, so this reads two ways");
                         let help = format!(
                             "make `{x}` a parameter to hold `{parameter}` fixed, or put `diff` around the call"
                         );

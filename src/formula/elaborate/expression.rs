@@ -32,6 +32,9 @@ impl Scope {
     }
 
     fn node(&mut self, syntax: &Syntax, locals: &Locals) -> Elaborated {
+        if let Some((name, _)) = syntax.head().filter(|(name, _)| !locals.has(&name.text)) {
+            self.refuse_capture(&name, locals.names())?;
+        }
         Ok(match &syntax.node {
             Node::Number(value) => Term::number(value.clone()),
             Node::Name(text) => self.name(&Name { text: text.clone(), span: syntax.span.clone() }, locals)?,
@@ -91,7 +94,7 @@ impl Scope {
             _ if text == "inf" => {
                 error("`inf` is not a number", &name.span, "it can only end a range, as in `x in [0, inf)`")
             }
-            _ if builtins::names().any(|builtin| builtin == text) => {
+            _ if builtins::is_built_in(text) => {
                 let help = format!("call it, as in `{text}(x)`, or declare `{text}` in `vars`, `sweep` or `let`");
                 error(format!("`{text}` is a built-in function here"), &name.span, help)
             }

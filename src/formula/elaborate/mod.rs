@@ -1,6 +1,7 @@
 //! From syntax to terms: resolves names, writes out `let` definitions and lowers the built-in functions.
 
 mod builtins;
+mod capture;
 mod derivatives;
 mod expression;
 mod range;
@@ -11,9 +12,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use builtins::{is_built_in, is_constant};
 pub use range::{Domain, End};
 
-use super::syntax::{Definition, Form, FormulaError, Name, Span, Syntax};
+use super::syntax::{Definition, Form, FormulaError, Name, Role, Span, Syntax};
 use super::{Recurrence, Term};
 
 /// An error in the formula being read, or in the `let` entry with the given number.
@@ -43,7 +45,7 @@ pub trait Exports: Send + Sync {
     fn quantity(&self, quantity: &Name, arguments: &[Term]) -> Result<Term, FormulaError>;
 }
 
-/// Names that shadow all others: parameters, indices and an object's coordinates.
+/// Names that are bound inside a formula: parameters, indices and an object's coordinates.
 #[derive(Clone, Default)]
 pub struct Locals {
     values: Vec<(String, Term)>,
@@ -88,6 +90,17 @@ impl Locals {
         self.get(name).is_some()
     }
 
+    /// Whether the name, used in this way, is one of these.
+    pub fn provides(&self, name: &str, role: Role) -> bool {
+        self.names().any(|own| own == (name, role))
+    }
+
+    fn names(&self) -> impl Iterator<Item = (&str, Role)> {
+        (self.values.iter().map(|(name, _)| (name.as_str(), Role::Value)))
+            .chain(self.vectors.iter().map(|(name, _)| (*name, Role::Sequence)))
+            .chain(self.operators.iter().map(|(name, _)| (*name, Role::Function)))
+    }
+
     fn get(&self, name: &str) -> Option<&Term> {
         self.values.iter().rev().find(|(local, _)| local == name).map(|(_, value)| value)
     }
@@ -115,6 +128,7 @@ pub struct Scope {
     log_base: Option<Term>,
     globals: BTreeMap<String, Global>,
     definitions: Arc<Vec<Definition>>,
+    uses: capture::Uses,
     /// Definitions that are being written out, to catch cycles.
     active: Vec<usize>,
     expanded: FxHashMap<(usize, Vec<Term>), Term>,
@@ -136,6 +150,7 @@ impl Scope {
             log_base,
             globals: BTreeMap::new(),
             definitions: Arc::default(),
+            uses: capture::Uses::default(),
             active: Vec::new(),
             expanded: FxHashMap::default(),
             sequences: BTreeMap::new(),
@@ -166,7 +181,9 @@ impl Scope {
         self.declare(name, Global::Object(None))
     }
 
-    pub fn supply_object(&mut self, name: &str, exports: Arc<dyn Exports>) {
+    /// `uses` are the statement's names that the object's keys use.
+    pub fn supply_object(&mut self, name: &str, exports: Arc<dyn Exports>, uses: BTreeSet<String>) {
+        self.uses.record(name, uses);
         self.globals.insert(name.to_owned(), Global::Object(Some(exports)));
     }
 
@@ -182,6 +199,7 @@ impl Scope {
                 _ => self.declare(&definition.name, Global::Let(index)),
             };
             result.map_err(|error| ScopeError { definition: Some(index), error, waiting_for: None })?;
+            self.uses.record(&definition.name.text, definition.free_names().into_iter().map(|(name, _)| name.text));
         }
         self.definitions = Arc::new(definitions);
         Ok(())

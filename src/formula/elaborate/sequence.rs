@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Elaborated, Global, Locals, Scope, Sequence, error};
 use crate::formula::binder::{Member, Read, Recurrence, close};
 use crate::formula::encoding::MAX_SEQUENCE_OFFSET;
-use crate::formula::syntax::{Form, Name, Node, Span, Syntax};
+use crate::formula::syntax::{Form, Name, Node, Role, Span, Syntax};
 use crate::formula::{Op, Term};
 
 /// A system that is being defined. Each element that the current entry reads is stood in for by a fresh variable.
@@ -181,6 +181,18 @@ impl Scope {
         let (mut bases, mut step) = (BTreeMap::new(), None);
         for &entry in &entries {
             let Form::Element(header) = &definitions[entry].form else { continue };
+            if let Some(Name { text: letter, .. }) = definitions[entry].idle_index()
+                && self.declares(&letter, Role::Value)
+                && !self.value(&letter).is_some_and(Term::is_variable)
+            {
+                return self.in_header(
+                    entry,
+                    format!(
+                        "`{name}[{header}]` reads two ways: as the element at the declared `{letter}`, or as every one"
+                    ),
+                    "for one element, write its index as a number; for every one, use another letter",
+                );
+            }
             let mut letters = BTreeSet::new();
             mentioned_names(header, &mut letters);
             let counter = Term::fresh(true);

@@ -73,6 +73,24 @@ pub(super) fn tokens(text: &str) -> Result<Vec<Token>, FormulaError> {
     }
 }
 
+/// The name that `text` begins with.
+pub(super) fn first_word(text: &str) -> String {
+    Lexer { text, at: 0 }.word()
+}
+
+/// The names in a word if each Greek letter stands alone, but for its subscript: `m` and `eta1` in `mη₁`.
+pub(super) fn factors(word: &str) -> Vec<String> {
+    let stem = word.split('_').next().unwrap_or(word);
+    let (mut starts, mut after_greek) = (Vec::new(), false);
+    for (at, c) in stem.char_indices().filter(|(_, c)| c.is_alphabetic()) {
+        let is_greek = greek(upright(c)).is_some();
+        starts.extend((at == 0 || is_greek || after_greek).then_some(at));
+        after_greek = is_greek;
+    }
+    let ends = starts.iter().skip(1).copied().chain([word.len()]);
+    starts.iter().zip(ends).map(|(start, end)| first_word(&word[*start..end])).collect()
+}
+
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -103,7 +121,7 @@ impl<'a> Lexer<'a> {
         if first.is_ascii_digit() || (first == '.' && starts_with_digit(after)) {
             self.number()
         } else if upright(first).is_ascii_alphabetic() || greek(upright(first)).is_some() {
-            Ok(self.word())
+            self.name()
         } else if first == '⁻' || superscript(first).is_some() {
             self.superscript()
         } else {
@@ -140,8 +158,27 @@ impl<'a> Lexer<'a> {
         Some((signed.starts_with(is_minus), self.take_while(|c| c.is_ascii_digit())))
     }
 
-    /// A name or keyword. `π` and italics never join the letters around them, so `2πx` is a product and `𝑝𝑖` is not π.
-    fn word(&mut self) -> Kind {
+    /// A name or keyword. Spelling its Greek letters out must not make another one, as `bη` would make `beta`.
+    fn name(&mut self) -> Result<Kind, FormulaError> {
+        let (start, name) = (self.at, self.word());
+        let written = &self.text[start..self.at];
+        if !written.is_ascii() {
+            let (factors, stem) = (factors(written), name.split(|c: char| !c.is_ascii_alphabetic()).next());
+            if factors.len() > 1 && ('Α'..='ω').any(|letter| greek(letter) == stem) {
+                return Err(hints::two_readings(self.text, start..self.at, &name, &factors.join("*")));
+            }
+        }
+        Ok(match name.as_str() {
+            "and" => Kind::And,
+            "or" => Kind::Or,
+            "not" => Kind::Not,
+            "in" => Kind::In,
+            _ => Kind::Name(name),
+        })
+    }
+
+    /// `π` and italics never join the letters around them, so `2πx` is a product and `𝑝𝑖` is not π.
+    fn word(&mut self) -> String {
         let mut name = String::new();
         let mut only_subscripts = false;
         for written in self.rest().chars() {
@@ -165,13 +202,7 @@ impl<'a> Lexer<'a> {
             }
             self.at += written.len_utf8();
         }
-        match name.as_str() {
-            "and" => Kind::And,
-            "or" => Kind::Or,
-            "not" => Kind::Not,
-            "in" => Kind::In,
-            _ => Kind::Name(name),
-        }
+        name
     }
 
     fn superscript(&mut self) -> Result<Kind, FormulaError> {

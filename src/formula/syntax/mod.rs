@@ -3,10 +3,12 @@
 //! Text that mathematicians read in two ways, such as `1/2n`, is refused with both readings.
 
 mod declarations;
+mod free;
 mod hints;
 mod lexer;
 mod parser;
 mod print;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -14,6 +16,8 @@ mod tree;
 pub use declarations::{
     parse_binding, parse_definition, parse_find, parse_name, parse_rule_definition, parse_rule_range,
 };
+pub use free::Role;
 pub use parser::{parse_formula, parse_rule};
 pub use print::exact_decimal;
+pub use spelling::{refuse_misread_value, refuse_misreading};
 pub use tree::*;

@@ -104,6 +104,11 @@ impl<'a> Ranges<'a> {
         let setting = Setting { parameters: &self.parameters, accuracy: evidence.accuracy, meter };
         let frame = Frame::new(&self.descent.problem, setting)?;
         let solution = Resolved::new(&frame, resolution)?.solution()?;
+        let steps = Vec::from_iter(steps);
+        for (key, formula) in self.descent.partial_inputs(steps.iter().copied().max().unwrap_or(0)) {
+            // An enclosure shows that it has a value throughout.
+            frame.ball(key, &formula.replace(&self.replacements))?;
+        }
         let error = |t: usize| {
             let iterate = self.descent.iterates.get(t).ok_or(Rejection::new("the descent has no such step"))?;
             // It has products where the network has their three squares.

@@ -18,7 +18,7 @@ pub(crate) use self::definition::Descent;
 use self::error::{Evidence, Ranges};
 pub(crate) use self::graph::Form;
 use self::network::Network;
-use crate::formula::{Meter, Term};
+use crate::formula::{Meter, Op, Term};
 use crate::kernel::object::{Checked, Object, Parameter, Quantity};
 use crate::kernel::{Kind, Rejection};
 use crate::number::Interval;
@@ -61,9 +61,9 @@ impl Object for Descent {
 
     fn closed_form(&self, quantity: &str, arguments: &[Term]) -> Option<Term> {
         match (quantity, arguments) {
-            ("error", [t]) => self.error_formula(t),
-            ("at", point) => Some(self.network(self.steps()).at(point)),
-            ("u", [t, point @ ..]) => self.by_step(t, |t| Some(self.network(t).at(point))),
+            ("error", [t]) => Some(defined_with(self.error_formula(t)?, std::slice::from_ref(&self.step))),
+            ("at", point) => Some(self.value(self.steps(), point)),
+            ("u", [t, point @ ..]) => self.by_step(t, |t| Some(self.value(t, point))),
             (_, [t]) => self.by_step(t, |t| self.count(quantity, t).map(Term::number)),
             _ => {
                 let forms = &self.data[DATA.iter().position(|name| *name == quantity)?];
@@ -83,7 +83,37 @@ impl Object for Descent {
     }
 }
 
+/// `value`, made undefined wherever one of `parts` is.
+fn defined_with(value: Term, parts: &[Term]) -> Term {
+    let guard = Term::all(parts.iter().map(Term::defined));
+    if guard == Term::truth(true) {
+        return value;
+    }
+    let known: HashSet<Term> = value.defined().operands(&Op::And).into_iter().collect();
+    let is_implied = guard.operands(&Op::And).iter().all(|condition| known.contains(condition));
+    if is_implied { value } else { guard.choose(&value, &Term::undefined()) }
+}
+
 impl Descent {
+    /// The formulas that iterate `t` is made from, with their keys, but for those that always have a value. A network
+    /// drops a term whose weight is 0, so it may have a value where they have none.
+    fn partial_inputs(&self, t: usize) -> Vec<(&'static str, Term)> {
+        let (data, mut inputs) = (&self.approximation, vec![("u0", self.start.clone())]);
+        if t > 0 {
+            inputs.extend(data.a.places().map(|(i, j)| ("a", data.a.entry(i, j))));
+            inputs.extend([("c", data.c.clone()), ("step", self.step.clone())]);
+            inputs.extend(data.f.clone().map(|f| ("f", f)));
+        }
+        inputs.retain(|(_, formula)| !formula.is_total());
+        inputs
+    }
+
+    fn value(&self, t: usize, point: &[Term]) -> Term {
+        let pairs = Vec::from_iter(self.problem.coordinates.iter().cloned().zip(point.iter().cloned()));
+        let inputs = Vec::from_iter(self.partial_inputs(t).iter().map(|(_, formula)| formula.replace(&pairs)));
+        defined_with(self.network(t).at(point), &inputs)
+    }
+
     /// The value at a step, which is taken to be a valid one.
     fn by_step(&self, t: &Term, value: impl Fn(usize) -> Option<Term>) -> Option<Term> {
         if let Some(t) = t.as_small_integer() {

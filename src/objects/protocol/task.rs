@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::circuit::{FALSE, Range, TRUE, Wire};
 use super::language::{Compiler, Definitions, Machine, Rule, Sight, Subject, Value};
 use super::stop::{Flow, Stop};
-use crate::formula::syntax::{self, Form, RangeSyntax, parse_rule_definition, parse_rule_range};
+use crate::formula::syntax::{Form, RangeSyntax, parse_rule_definition, parse_rule_range};
 use crate::formula::{Meter, Term};
 use crate::kernel::object::Reader;
 use crate::kernel::{Field, StatementError};
@@ -27,39 +27,15 @@ pub struct Task {
     required: Option<Rule>,
 }
 
-fn add_free_names<'s>(
-    reader: &mut Reader,
-    part: &'s syntax::Syntax,
-    bound: &mut Vec<&'s str>,
-    free: &mut BTreeSet<String>,
-) -> Read<()> {
-    reader.spend(1 + bound.len() / 64)?;
-    if let syntax::Node::Name(name) | syntax::Node::Call(syntax::Name { text: name, .. }, _) = &part.node {
-        free.extend((!bound.contains(&name.as_str())).then(|| name.clone()));
-    }
-    // A fold's variables are bound in its later ranges and in its body.
-    let (ranges, others): (Vec<_>, Vec<_>) =
-        part.children().partition(|child| matches!(child.node, syntax::Node::Binding(_)));
-    let outside = bound.len();
-    for child in ranges.into_iter().chain(others) {
-        add_free_names(reader, child, bound, free)?;
-        if let syntax::Node::Binding(range) = &child.node {
-            bound.push(&range.name.text);
-        }
-    }
-    bound.truncate(outside);
-    Ok(())
-}
-
 /// `known` with the object's own entries of `define`.
 pub fn definitions(reader: &mut Reader, mut known: Definitions) -> Read<Definitions> {
     reader.spend(known.len())?;
     // A new definition must not change what the inherited ones mean.
     let mut mentioned = BTreeSet::new();
     for (definition, _) in known.values().map(Arc::as_ref) {
-        let parameters = if let Form::Function(names) = &definition.form { &names[..] } else { &[] };
-        let mut bound = parameters.iter().map(|name| name.text.as_str()).collect();
-        add_free_names(reader, &definition.body, &mut bound, &mut mentioned)?;
+        let names = definition.free_names();
+        reader.spend(names.len() + definition.body.span.len() / 4)?;
+        mentioned.extend(names.into_iter().map(|(name, _)| name.text));
     }
     for path in keys::entries(reader, "define") {
         let (definition, place) =

@@ -87,8 +87,9 @@ impl Atlas {
         if self.format != FORMAT {
             return Err(Rejection::new(format!("the map has format {}, and this version reads {FORMAT}", self.format)));
         }
-        let unreadable = |error| Rejection::new(format!("the statement cannot be read: {error}"));
-        let problem = Problem::parse(&self.statement, KINDS).map_err(unreadable)?;
+        let findings = self.regions.iter().filter_map(|tile| tile.finding.as_ref());
+        self.statement.admit(&Vec::from_iter(findings.map(|finding| &finding.argument)))?;
+        let problem = Problem::parse(&self.statement, KINDS)?;
         let axes = axes(&problem, &self.map).map_err(|(_, reason)| Rejection::new(reason))?;
         if !self.tiles(&axes) {
             return Err(Rejection::new("the regions do not tile the map"));
@@ -97,7 +98,7 @@ impl Atlas {
             let Some(finding) = finding else { continue };
             let inside = |reason: &str| Rejection::new(format!("for {}: {reason}", ranges.join(", ")));
             let certificate = self.certificate(ranges, finding).ok_or_else(|| inside("the finding is malformed"))?;
-            certificate.replay(KINDS, meter).map_err(|rejection| match rejection {
+            certificate.replay_derived(KINDS, meter).map_err(|rejection| match rejection {
                 Rejection::Exhausted => rejection,
                 Rejection::Invalid(_) => inside(&rejection.to_string()),
             })?;

@@ -42,6 +42,15 @@ impl Axis {
         else {
             return Err(format!("`{}` is not a variable with a bounded range of reals", binding.name.text));
         };
+        // The lines come from the variable's range, so the entry must show that range.
+        let shown = match &binding.range {
+            RangeSyntax::Spaced { first, last, .. } => format!("{} in [{first}, {last}]", binding.name.text),
+            _ => binding.to_string(),
+        };
+        let stated = &problem.statement().vars[number];
+        if !parse_binding(stated).is_ok_and(|stated| stated.to_string() == shown) {
+            return Err(format!("the map shows `{text}`, and its statement has `{stated}`"));
+        }
         let (Some(from), Some(to)) = (approx_value(&lower.value), approx_value(&upper.value)) else {
             return Err("the ends of a map must be constants of moderate size that use no object".into());
         };

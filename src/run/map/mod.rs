@@ -19,7 +19,7 @@ use super::encoding::{as_map, from_map};
 use super::judge::{Job, replay_meter};
 use super::store::Slot;
 use super::verify::invalid;
-use super::{CheckResult, Checker, Failure, attachments};
+use super::{CheckResult, Checker, Failure, attachments, lemmas};
 use crate::disk::{self, Limit};
 use crate::kernel::{Problem, Source};
 use crate::spec::{InputError, Verdict};
@@ -93,7 +93,10 @@ impl Job<'_> {
         let source = Source { file, check: check.name.clone(), reference: check.reference.clone() };
         let stored = slot.as_ref().and_then(|slot| read(&slot.path).ok());
         let fits = |atlas: &Atlas| {
-            (&atlas.statement, &atlas.map, atlas.budget) == (problem.statement(), &map, check.budget)
+            // Another lemma may settle more, but a file does not show which were tried.
+            lemmas::certifies(&atlas.statement, problem.statement())
+                && (&atlas.map, atlas.budget) == (&map, check.budget)
+                && (atlas.statement == *problem.statement() || atlas.regions.iter().all(|tile| tile.finding.is_some()))
                 && atlas.replay(&replay_meter(deadline)).is_ok()
         };
         let stored = stored.filter(fits);
@@ -113,6 +116,8 @@ impl Job<'_> {
             }
         };
         if let Some(slot) = slot.as_ref().filter(|_| !is_there) {
+            let findings = atlas.regions.iter_mut().filter_map(|tile| tile.finding.as_mut());
+            lemmas::drop_unproved(&mut atlas.statement, findings.map(|finding| &mut finding.argument).collect());
             attachments::detach(&mut atlas.statement, &slot.path).map_err(InputError::new)?;
             slot.write(&atlas.to_json().map_err(|error| self.fault(error.to_string()))?)?;
         }
@@ -135,7 +140,7 @@ pub(super) fn is_map(path: &Path) -> bool {
 fn read(path: &Path) -> Result<Atlas, Failure> {
     let text = disk::read_text(path, Limit::DATA).map_err(|error| invalid(path, &error))?;
     let malformed = |error| invalid(path, &format!("this is not a well-formed map: {error}"));
-    let mut atlas: Atlas = serde_json::from_str(&text).map_err(malformed)?;
+    let mut atlas: Atlas = crate::kernel::from_json(&text).map_err(malformed)?;
     attachments::attach(&mut atlas.statement, path).map_err(|cause| invalid(path, &cause))?;
     Ok(atlas)
 }

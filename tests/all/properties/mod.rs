@@ -1,6 +1,7 @@
 //! Seeded attempts to get a false verdict out of the command. `docs/testing.md` describes their long mode.
 
 mod claims;
+mod names;
 mod objects;
 #[path = "../../../src/number/tests/seeds.rs"]
 mod seeds;

@@ -1,5 +1,6 @@
 //! From syntax to rules. A symmetric rule gets no name that would tell processors apart.
 
+mod names;
 mod ranges;
 
 use std::sync::Arc;
@@ -59,6 +60,8 @@ pub struct Compiler<'r, 'a> {
     symmetric: Option<bool>,
     place: Arc<Place>,
     locals: Vec<(String, usize)>,
+    /// The variables of the rules that use the definition being written out, which it cannot see.
+    hidden: Vec<String>,
     slots: usize,
     /// The slots read so far, with repeats.
     reads: Vec<usize>,
@@ -67,8 +70,9 @@ pub struct Compiler<'r, 'a> {
 
 impl<'r, 'a> Compiler<'r, 'a> {
     pub fn new(reader: &'r mut Reader<'a>, definitions: &'r Definitions, subject: Subject) -> Self {
-        let (place, locals, reads) = (Arc::new(Place::Claim), Vec::new(), Vec::new());
-        Compiler { reader, definitions, subject, symmetric: None, place, locals, slots: AROUND + 1, reads, depth: 0 }
+        let (place, (locals, hidden, reads)) = (Arc::new(Place::Claim), Default::default());
+        let slots = AROUND + 1;
+        Compiler { reader, definitions, subject, symmetric: None, place, locals, hidden, slots, reads, depth: 0 }
     }
 
     pub fn symmetric(self, is_symmetric: bool, has_loops: bool) -> Self {
@@ -100,10 +104,11 @@ impl<'r, 'a> Compiler<'r, 'a> {
 
     fn expr(&mut self, syntax: &Syntax) -> Read<Expr> {
         let site = self.site(syntax);
-        self.reader.spend(1 + self.locals.len() / 64)?;
+        self.reader.spend(1 + (self.locals.len() + self.hidden.len()) / 64)?;
         if self.depth >= MAX_DEPTH {
             return Err(site.error("the rule is nested too deeply").with_help("a definition cannot use itself"));
         }
+        self.refuse_two_readings(syntax)?;
         self.depth += 1;
         let node = self.node(syntax, &site)?;
         self.depth -= 1;
@@ -182,6 +187,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
             }
             pending.extend(part.children());
         }
+        self.refuse_captured_constants(syntax)?;
         number(Some(keys::constant(self.reader, &self.place, syntax)?), &self.site(syntax))
     }
 
@@ -234,7 +240,11 @@ impl<'r, 'a> Compiler<'r, 'a> {
         self.slots += parameters.len();
         let locals = parameters.iter().map(|name| name.text.clone()).zip(first..).collect();
         let outside = (std::mem::replace(&mut self.locals, locals), std::mem::replace(&mut self.place, place.clone()));
+        let hidden = self.hidden.len();
+        self.reader.spend(outside.0.len() / 64)?;
+        self.hidden.extend(outside.0.iter().map(|(name, _)| name.clone()));
         let body = self.expr(&definition.body)?;
+        self.hidden.truncate(hidden);
         (self.locals, self.place) = outside;
         Ok(Node::Bind(arguments, first, body.into()))
     }
@@ -286,7 +296,10 @@ impl<'r, 'a> Compiler<'r, 'a> {
             }
             ("across", [link]) if self.subject == Subject::Vertex => match self.symmetric {
                 Some(_) => self.expr(link)?.node,
-                None => Node::Call(Function::Opposite, vec![self.expr(link)?, self.own(syntax)?]),
+                None => {
+                    self.refuse_implicit_processor(name, syntax)?;
+                    Node::Call(Function::Opposite, vec![self.expr(link)?, self.own(syntax)?])
+                }
             },
             _ if let Some(index) = FUNCTIONS.iter().position(|entry| entry.0 == name) => {
                 let (_, function, least, most) = FUNCTIONS[index];

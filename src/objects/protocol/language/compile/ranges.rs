@@ -47,6 +47,12 @@ impl Compiler<'_, '_> {
             }
             _ => ("", &[][..]),
         };
+        if arguments.is_empty() && matches!(name, "incident" | "ends" | "neighbours" | "neighbors" | "others") {
+            self.refuse_implicit_processor(name, syntax)?;
+        }
+        if COLLECTIONS.contains(&name) {
+            self.refuse_hidden(name, syntax)?;
+        }
         let with_own = name != "others";
         Ok(match (name, arguments, self.subject, self.symmetric) {
             ("vertices", [], ..) => self.identified(name, syntax).map(|()| Collection::Vertices)?,
