@@ -21,8 +21,8 @@ pub enum NoEvidenceFound {
     Unsupported(String),
 }
 
-/// A 99% confidence interval, or the reason that there is none. It can make a claim `tested`, and nothing more.
-pub type Estimate = Result<Interval, String>;
+/// A value from random points, or the reason that there is none. Nothing bounds its error, so no verdict rests on it.
+pub type Estimate = Result<f64, String>;
 
 pub trait EvidenceSource: Sync {
     /// Evidence that makes the object enclose the requested quantities, for all parameters in the given ranges.

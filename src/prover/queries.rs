@@ -10,7 +10,7 @@ use crate::formula::{Meter, Op, Term, relation_name};
 use crate::kernel::findings::Findings;
 use crate::kernel::rules::Replay;
 use crate::kernel::{Argument, Goal, Problem};
-use crate::number::{Image, Interval, Rational, Signs, Unary, exact};
+use crate::number::{Image, Signs, exact};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Evaluation {
@@ -200,15 +200,8 @@ pub struct Sampled {
     pub held: u64,
     /// A point where it was not seen to be.
     pub unsettled: Option<Vec<(String, f64)>>,
-    /// The quantities that were estimated. The claim was tested for all values in their intervals at once.
+    /// The quantities that were estimated. They take no part in the test.
     pub estimates: Vec<(Term, Estimate)>,
-}
-
-/// A term that evaluates to the whole interval, since its variable is never given a value.
-fn anywhere_in(interval: Interval) -> Option<Term> {
-    let (middle, radius) = interval.midpoint_radius();
-    let number = |x: f64| Rational::try_from(x).ok().map(Term::number);
-    Some(number(middle)? + number(radius)? * Term::fresh(false).unary(Unary::Sin))
 }
 
 /// Tests the claim at `count` seeded points that meet the hypotheses, or at as many as are found.
@@ -228,13 +221,12 @@ pub fn sample(
         Some((term.clone(), source.estimate(problem.objects().get(&**object)?, name, (count, seed), &unlimited)?))
     };
     let estimates: Vec<_> = claim.conclusion.subterms().into_iter().filter_map(estimate).collect();
-    let stand_in = |(term, estimate): &(Term, Estimate)| Some((term.clone(), anywhere_in(*estimate.as_ref().ok()?)?));
-    let conclusion = claim.conclusion.replace(&Vec::from_iter(estimates.iter().filter_map(stand_in)));
+    let conclusion = &claim.conclusion;
     let goal = Goal::new(claim.hypotheses.clone(), &conclusion.holds());
     let dossier = Dossier::gather(&mut Search::new(problem), &goal, source, 1, &meter);
     // Then a claim can be open for want of knowledge, and not because it is tight.
     let has_quantity = conclusion.subterms().iter().any(|term| matches!(term.op(), Op::Quantity { .. }));
-    let is_blurred = dossier.is_err() || !estimates.is_empty() || has_quantity;
+    let is_blurred = dossier.is_err() || has_quantity;
     let goal = goal.with_findings(&dossier.unwrap_or_default().findings);
     let mut sampled = Sampled { held: 0, unsettled: None, estimates };
     let variables: Vec<Term> = claim.variables.iter().map(|variable| variable.term.clone()).collect();

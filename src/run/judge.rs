@@ -193,9 +193,9 @@ impl Job<'_> {
             let sampled = prover::sample(problem, count, SEED, &Search, self.checker.deadline());
             for (quantity, estimate) in &sampled.estimates {
                 match estimate {
-                    Ok(interval) => {
-                        result.shown.push((format!("{quantity} (99% confidence)"), format!("{interval:.4}")))
-                    }
+                    Ok(value) => result.warnings.push(format!(
+                        "`{quantity}` is {value:.1e} on the samples, which may miss where most of it lies"
+                    )),
                     Err(reason) => result.warnings.push(format!("`{quantity}` was not estimated: {reason}")),
                 }
             }

@@ -104,22 +104,20 @@ fn the_error_of_a_deep_network_is_certified_for_those_weights_alone() {
 }
 
 #[test]
-fn errors_in_high_dimension_are_only_tested() {
+fn errors_in_high_dimension_are_only_estimated() {
     // The error is a tenth of the solution, so its norms are 0.0125 and 0.0125*pi*sqrt(6) = 0.0962.
     let run = |exact: &str, claim: &str| {
         let wave = "prod(sin(pi*x[j]), j in 1..6)";
         let spec = format!(
             "[object.P]\nkind = 'elliptic'\ndim = 6\nf = '6*pi^2*{wave}'\n[object.U]\nkind = 'candidate'\nproblem = 'P'\n\
-             u = '0.9*{wave}'\n{}\n[check.c]\nclaim = '{claim}'\nsamples = 4000\nexpect = 'tested'",
+             u = '0.9*{wave}'\n{}\n[check.c]\nclaim = '{claim}'\nsamples = 4000",
             exact.replace('W', wave)
         );
         Project::new(&spec).run("check spec.toml")
     };
-    run("exact = 'W'", "0.011 < U.l2_error < 0.014 and 0.09 < U.energy_error < 0.103")
-        .exits(0)
-        .prints("99% confidence");
-    run("exact = 'W'", "U.l2_error < 0.01251").exits(3);
-    run("", "0.65 < U.residual_l2 < 0.83").exits(0);
+    run("exact = 'W'", "U.energy_error < 1").exits(3).prints("undecided").prints("e-2 on the samples");
+    run("exact = 'W'", "U.l2_error < 1").exits(3).prints("undecided").prints("`U.l2_error` is 1.");
+    run("", "U.residual_l2 < 9").exits(3).prints("undecided").prints("`U.residual_l2` is 7.");
     run("", "P.u_l2 > 1000").exits(3);
     run("", "U.l2_error < 1").exits(3).prints("under `exact`");
     run("exact = '2*W'", "U.l2_error < 1").exits(3).prints("does not solve the equation");

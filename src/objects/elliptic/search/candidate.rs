@@ -14,8 +14,6 @@ use crate::formula::{Meter, Term};
 use crate::number::{Enclosure, Interval};
 use crate::prover::evidence::{Estimate, NoEvidenceFound, Request};
 
-/// The normal quantile for a two-sided confidence of 99%.
-const QUANTILE: f64 = 2.576;
 const LEAST_SAMPLES: u64 = 100;
 const BATCH: u64 = 256;
 
@@ -34,8 +32,8 @@ pub fn evidence(
     super::evidence(candidate, parameters, requests, level, meter)
 }
 
-/// A confidence interval for a norm, from the central limit theorem for the mean of its integrand. `None` where the
-/// norm is to be enclosed instead.
+/// A norm from the sample mean of its integrand. That can be off by any factor, since in many dimensions an integrand
+/// may lie where no sample falls. `None` where the norm is to be enclosed instead.
 pub fn estimate(candidate: &Candidate, quantity: &str, (samples, seed): (u64, u64), meter: &Meter) -> Option<Estimate> {
     let is_box = matches!(candidate.problem.domain, Domain::Box(_));
     (is_box && candidate.problem.coordinates.len() > MAX_DIMENSION).then(|| {
@@ -66,19 +64,18 @@ struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
-    fn norm(&self, integrand: &Term, candidate: &Candidate, quantity: &str, samples: u64) -> Result<Interval, Failure> {
+    fn norm(&self, integrand: &Term, candidate: &Candidate, quantity: &str, samples: u64) -> Result<f64, Failure> {
         if samples < LEAST_SAMPLES {
-            return Err(Failure::Refused(format!("a confidence interval needs at least {LEAST_SAMPLES} `samples`")));
+            return Err(Failure::Refused(format!("an estimate needs at least {LEAST_SAMPLES} `samples`")));
         }
         if let Some(exact) = candidate.exact.as_ref().filter(|_| quantity != "residual_l2") {
             self.check_solution(exact, &candidate.f)?;
         }
-        let (count, [mean, mean_square]) = (samples as f64, self.moments(integrand, samples, false)?);
-        let margin = QUANTILE * ((mean_square - mean * mean).max(0.0) / (count - 1.0)).sqrt();
-        if mean + margin < 0.0 || !margin.is_finite() {
+        let [mean, _] = self.moments(integrand, samples, false)?;
+        if mean < 0.0 || !mean.is_finite() {
             return Err(Failure::Refused("the mean of its integrand is negative or too large".into()));
         }
-        Ok(Interval::new((mean - margin).max(0.0).sqrt(), (mean + margin).sqrt()) * self.frame.root_volume)
+        Ok(mean.sqrt() * self.frame.root_volume.middle().lo())
     }
 
     /// A mistyped solution would make the estimates meaningless.
