@@ -74,7 +74,7 @@ fn csv_has_a_column_for_each_name_and_formula() {
     assert_eq!(rows.len(), 4);
     assert_eq!([&rows[0]["verdict"], &rows[0]["witness"], &rows[0]["r"]], ["refuted", "x = 0", ""]);
     let values = ["r", "r (approx)", "r^2", "'-sqrt(2)*r", "'-sqrt(2)*r (approx)"].map(|column| &rows[2][column]);
-    assert_eq!(values, ["'-1/3", "-0.3333333333333333", "1/9", "[0.4714, 0.4715]", "0.47145"]);
+    assert_eq!(values, ["'-1/3", "-0.3333333333333333", "1/9", "[0.4714, 0.4715]", "0.471"]);
 }
 
 #[test]

@@ -23,16 +23,21 @@ fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number { format!("'{text}") } else { text }
 }
 
-/// A double near an exact value or in the middle of an enclosure, for plotting. Empty if the text is neither.
+/// The most digits to which both ends round alike, and so every value between them.
+fn shared_digits(lower: f64, upper: f64) -> Option<f64> {
+    let rounded = |decimals: usize| [lower, upper].map(|end| format!("{end:.decimals$e}"));
+    (0..17).rev().map(rounded).find(|[lower, upper]| lower == upper)?[0].parse().ok()
+}
+
+/// A double near an exact value, or the digits that an enclosure settles, for plotting. Empty if there are none.
 fn approximation(text: &str) -> String {
-    let middle = || {
+    let settled = || {
         let (lower, upper) = text.strip_prefix('[')?.strip_suffix(']')?.split_once(", ")?;
-        // The rounding keeps the ends' few digits from turning into seventeen.
-        format!("{:.9e}", f64::midpoint(lower.parse().ok()?, upper.parse().ok()?)).parse().ok()
+        shared_digits(lower.parse().ok()?, upper.parse().ok()?)
     };
     let fraction = || text.split_once('/').and_then(|(p, q)| Some(p.parse::<f64>().ok()? / q.parse::<f64>().ok()?));
-    let formula = || enclose(text).map(|value| value.midpoint_radius().0);
-    let value = text.parse().ok().or_else(middle).or_else(fraction).or_else(formula);
+    let formula = || enclose(text).and_then(|value| shared_digits(value.lo(), value.hi()));
+    let value = text.parse().ok().or_else(settled).or_else(fraction).or_else(formula);
     value.filter(|value: &f64| value.is_finite()).map_or(String::new(), |value| format!("{value:?}"))
 }
 
@@ -83,5 +88,27 @@ impl Layout for Csv {
 
     fn end(&mut self, _: &Ending, _: &mut dyn Write) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::approximation;
+
+    #[test]
+    fn only_settled_digits_are_shown() {
+        let cases = [
+            ("[2.718, 2.719]", "2.72"),
+            ("[0.9999, 1.001]", "1.0"),
+            ("[-3.142e-9, -3.141e-9]", "-3.14e-9"),
+            ("[0, 0.004]", ""),
+            ("[-0.001, 0.001]", ""),
+            ("[1, 3]", ""),
+            ("sin(pi)", ""),
+            ("1/8", "0.125"),
+        ];
+        for (text, shown) in cases {
+            assert_eq!(approximation(text), shown, "{text}");
+        }
     }
 }
