@@ -121,6 +121,19 @@ fn what_a_target_lacks_is_refused_and_the_rest_is_written() {
 }
 
 #[test]
+fn a_file_for_dreal_has_no_term_outside_its_guard() {
+    let export = |variable: &str, claim: &str| {
+        Project::new(&format!("[check.a]\nvars = '{variable}'\nclaim = '{claim}'")).run("export spec.toml --to smtlib")
+    };
+    let guarded = export("y in [0, 3]", "y > 1 or asin(y)*asin(y) + sqrt(2 + sin(y)) < 9").exits(0).stdout;
+    assert!(guarded.contains("(asin v_y)") && !guarded.contains("define-fun"), "{guarded}");
+    export("y in [0, 3]", "(y + 1)*(y + 1) > 0").exits(0).prints("define-fun");
+    export("y in [0, 3]", "y < 1 or sqrt(ln(y)) < 9").exits(2).complains("`ln(y)` has no value under its root");
+    export("k in 1..9", "exp(k) > k").exits(2).complains("between its integers and reals");
+    export("y in [0, 3]", "floor(exp(y)) > 0").exits(2).complains("between its integers and reals");
+}
+
+#[test]
 fn each_cell_and_each_certificate_gets_a_file() {
     let project = Project::new("[check.a]\nsweep = 'r in {1/2, 2}'\nvars = 'x in [0, 1]'\nclaim = 'r*x <= 1'");
     project.run("check spec.toml --out kept").exits(1);

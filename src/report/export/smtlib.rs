@@ -33,7 +33,19 @@ pub(super) fn write(subject: &Subject) -> Written {
     assertions.push(failure);
     let assertions: Vec<Term> = assertions.iter().map(|term| lowered(term, is_native)).collect();
 
-    let mut printer = Printer::new(Language { spell, define: Some(define) }, &claim, &assertions);
+    let nodes = Term::subterms_of(&assertions);
+    let has_integers = claim.variables.iter().any(|variable| variable.term.is_integer())
+        || nodes.iter().any(|node| *node.op() == Op::Unary(Unary::Floor));
+    let needs_dreal = nodes.iter().any(|node| transcendental(node).is_some());
+    if needs_dreal && has_integers {
+        return Err(
+            "Z3 lacks its transcendental functions, and dReal the conversions between its integers and reals".into()
+        );
+    }
+
+    // dReal asserts a definition as an equation, which would remove the points where a guarded term has no value.
+    let define = if needs_dreal { None } else { Some(define as _) };
+    let mut printer = Printer::new(Language { spell, define }, &claim, &assertions);
     let mut declarations = Vec::new();
     for variable in claim.variables.iter().map(|variable| &variable.term) {
         let name = printer.text(variable)?;
@@ -42,14 +54,11 @@ pub(super) fn write(subject: &Subject) -> Written {
             printer.bind(variable, &format!("(to_real {name})"));
         }
     }
-    let nodes = Term::subterms_of(&assertions);
-    nodes.iter().try_for_each(|node| declare_root(&mut printer, node, &region))?;
+    nodes.iter().try_for_each(|node| declare_root(&mut printer, node, &region, needs_dreal))?;
     let asserted: Vec<_> = printer.texts(&assertions)?.iter().map(|text| format!("(assert {text})")).collect();
 
-    let has_integers = claim.variables.iter().any(|variable| variable.term.is_integer())
-        || nodes.iter().any(|node| *node.op() == Op::Unary(Unary::Floor));
     let mut lines = vec!["; Written by lemmacheck. `unsat` confirms the claim, and `sat` refutes it.".to_owned()];
-    if nodes.iter().any(|node| transcendental(node).is_some()) {
+    if needs_dreal {
         lines.push("; It has transcendental functions, which need dReal. Z3's answer means nothing.".into());
     }
     lines.extend(description(subject, constant).iter().map(|text| format!(";   {text}")));
@@ -59,12 +68,19 @@ pub(super) fn write(subject: &Subject) -> Written {
 
 /// A new constant that is the root where there is one, and free elsewhere, changes no answer. That guard slows Z3 down
 /// tenfold or more, so it is left out if the radicand is evidently not negative in the region that the file asserts.
-fn declare_root(printer: &mut Printer, term: &Term, region: &Goal) -> Result<(), String> {
+fn declare_root(printer: &mut Printer, term: &Term, region: &Goal, for_dreal: bool) -> Result<(), String> {
     const STEPS: u64 = 1_000_000;
     let Some(degree) = root_degree(term) else { return Ok(()) };
+    let is_defined = |term: &Term| {
+        matches!(region.algebra(&Meter::new(STEPS, None), |algebra| algebra.truth(&term.defined())), Ok(Some(true)))
+    };
+    // The root's assertion stands outside every guard, and dReal drops the points where a term in it has no value.
+    if for_dreal && !is_defined(&term.args()[0]) {
+        return Err(format!("dReal would skip the points where `{}` has no value under its root", term.args()[0]));
+    }
     let (x, root) = (printer.text(&term.args()[0])?, printer.fresh_name("root"));
     let mut equation = format!("(= (* {}) {x})", vec![root.as_str(); degree as usize].join(" "));
-    if !matches!(region.algebra(&Meter::new(STEPS, None), |algebra| algebra.truth(&term.defined())), Ok(Some(true))) {
+    if !is_defined(term) {
         equation = format!("(=> (>= {x} 0.0) {equation})");
     }
     printer.definitions.push(format!("(declare-const {root} Real)"));
