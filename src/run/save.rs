@@ -11,13 +11,14 @@ use crate::formula::evaluate::{Arithmetic, Evaluator, Tape, Value};
 use crate::formula::{Op, Term};
 use crate::kernel::Problem;
 use crate::kernel::findings::Findings;
-use crate::number::Enclosure;
+use crate::number::{Enclosure, Rational, Signs};
 use crate::objects::{Descent, Form, Search};
 use crate::prover::{self, Evaluation};
 use crate::spec::{InputError, Spec, suggestion};
 
 const FORMAT: u32 = 1;
-const BITS: u32 = 128;
+/// Sums of terms that nearly cancel need more bits the longer a descent runs.
+const PRECISIONS: [u32; 5] = [128, 512, 2048, 8192, 32768];
 
 /// A network in which each unit may read any value before it. The inputs are values 0, 1, ..., and the units follow.
 #[derive(Clone, Debug, Serialize)]
@@ -103,13 +104,13 @@ fn network(spec: &Spec, object: &str, step: Option<usize>) -> Result<SavedNetwor
     Ok(SavedNetwork { format: FORMAT, inputs: network.inputs, params, depth, activations, units })
 }
 
-/// A double near each of some constant terms.
+/// The double nearest to each of some constant terms, with each enclosed quantity taken at its middle.
 fn doubles<'a>(
     problem: &Problem,
     terms: impl Iterator<Item = &'a Term>,
 ) -> Result<BTreeMap<&'a Term, f64>, InputError> {
     const DIGITS: usize = 16;
-    let terms: Vec<&Term> = std::collections::BTreeSet::from_iter(terms).into_iter().collect();
+    let mut terms: Vec<&Term> = std::collections::BTreeSet::from_iter(terms).into_iter().collect();
     let no_value = |term: &Term| InputError::new(format!("the weight `{term}` was not shown to have a finite value"));
     let quantities = Term::subterms_of(terms.iter().copied()).into_iter();
     let (mut pairs, mut inputs) = (Vec::new(), Vec::new());
@@ -120,13 +121,43 @@ fn doubles<'a>(
         pairs.push((quantity.clone(), Term::fresh(false)));
         inputs.push(Value::Enclosed(value.interval().middle()));
     }
-    let outputs: Vec<Term> = terms.iter().map(|term| term.replace(&pairs)).collect();
-    let (variables, environment) = (Vec::from_iter(pairs.into_iter().map(|(_, x)| x)), Findings::default());
-    let mut evaluator = Evaluator::<Value>::new(Tape::compile(&outputs, &variables), BITS, &environment);
-    evaluator.run(&inputs, &judge::replay_meter(None)).map_err(|error| InputError::new(error.to_string()))?;
-    let double = |(index, term): (usize, &'a Term)| {
-        let (lo, hi) = evaluator.output(index).clone().total().ok_or_else(|| no_value(term))?.bounds();
-        Some((term, lo.midpoint(hi))).filter(|(_, middle)| middle.is_finite()).ok_or_else(|| no_value(term))
+    let (variables, environment) = (Vec::from_iter(pairs.iter().map(|(_, x)| x.clone())), Findings::default());
+    let (mut found, meter) = (BTreeMap::new(), judge::replay_meter(None));
+    for bits in PRECISIONS {
+        let outputs: Vec<Term> = terms.iter().map(|term| term.replace(&pairs)).collect();
+        let inputs = Vec::from_iter(inputs.iter().map(|input| Value::from_value(input, &bits)));
+        let mut evaluator = Evaluator::<Value>::new(Tape::compile(&outputs, &variables), bits, &environment);
+        evaluator.run(&inputs, &meter).map_err(|error| InputError::new(error.to_string()))?;
+        let double = |(index, term): (usize, &&'a Term)| {
+            Some((*term, nearest_double(&evaluator.output(index).clone().total()?, bits)?))
+        };
+        found.extend(terms.iter().enumerate().filter_map(double));
+        terms.retain(|term| !found.contains_key(term));
+        if terms.is_empty() {
+            return Ok(found);
+        }
+    }
+    Err(InputError::new(format!("the weight `{}` was not shown to have a value that rounds to one double", terms[0])))
+}
+
+/// The finite double that every point of an enclosure rounds to, if there is one.
+fn nearest_double(value: &Value, bits: u32) -> Option<f64> {
+    let double = match value.as_exact() {
+        Some(exact) => exact.to_f64().value(),
+        None => {
+            let (lo, hi) = value.bounds();
+            let exactly = |x: f64| Rational::try_from(x).ok();
+            let beyond_halfway = |x: f64, neighbour: f64| {
+                let halfway = Value::Exact((exactly(x)? + exactly(neighbour)?) / Rational::from(2), bits);
+                Some(value.minus(&halfway).possible_signs())
+            };
+            let is_nearest = |x: &f64| {
+                beyond_halfway(*x, x.next_down()) == Some(Signs::POSITIVE)
+                    && beyond_halfway(*x, x.next_up()) == Some(Signs::NEGATIVE)
+            };
+            [lo, lo.next_up(), hi].into_iter().find(is_nearest)?
+        }
     };
-    terms.into_iter().enumerate().map(double).collect()
+    // Adding zero clears the sign of a zero.
+    double.is_finite().then_some(double + 0.0)
 }

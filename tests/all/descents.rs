@@ -134,6 +134,21 @@ fn altered_errors_are_rejected() {
 }
 
 #[test]
+fn a_saved_weight_survives_cancellation() {
+    // The weight is (1 - (1 - 0.19*pi^2)^t)/pi^2, but it is built from terms that grow with t.
+    let saved = |steps: i32| {
+        let project = Project::new(&descent("dim = 1\nf = 'sin(pi*x1)'", &format!("step = 0.19\nsteps = {steps}")));
+        project.run("save spec.toml D --output net.json").exits(0);
+        let network: Value = serde_json::from_str(&project.read("net.json")).unwrap();
+        let formula = format!("(1-(1-0.19*pi^2)^{steps})/pi^2");
+        let shown = project.run(&format!("eval spec.toml {formula} --digits 30")).exits(0).stdout;
+        let exact: f64 = shown.split_once('[').unwrap().1.split_once(',').unwrap().0.parse().unwrap();
+        assert_eq!(network["units"].as_array().unwrap().last().unwrap()["weights"][0].as_f64(), Some(exact));
+    };
+    [3, 130, 180].into_iter().for_each(saved);
+}
+
+#[test]
 fn a_saved_network_has_the_counted_size_and_the_same_values() {
     let project = Project::new(&descent(
         "dim = 2\na = '2 + sin(x[i])'\nc = 'x1*x2'\nf = 'cos(x1 + x2)'",
