@@ -1,6 +1,6 @@
 //! A multilayer perceptron, recognised by the names and shapes of its arrays.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Array, Outcome, TensorFile, Values};
 
@@ -10,7 +10,14 @@ pub struct Mlp {
     pub layers: Vec<(Array, Array)>,
     /// What follows every layer but the last, in lower case, if the file says.
     pub activation: Option<String>,
+    /// For each layer, whether the file holds its bias.
+    pub has_bias: Vec<bool>,
+    /// Why the file does not show all that the model computes, if it does not.
+    pub unseen: Option<String>,
 }
+
+/// The weight and the bias of each layer, by its name.
+pub(super) type Layers<'a> = BTreeMap<&'a str, [Option<&'a Array>; 2]>;
 
 /// A layer's name, split at its last number: `net.2` or `fc2`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -27,26 +34,45 @@ impl Numbered<'_> {
     }
 }
 
+pub(super) fn linear_layers(file: &TensorFile) -> Outcome<Layers<'_>> {
+    let mut layers = Layers::new();
+    for (name, array) in &file.arrays {
+        let (layer, part) = name.rsplit_once('.').unwrap_or(("", name));
+        let part = ["weight", "bias"].iter().position(|known| *known == part);
+        let part = part.ok_or_else(|| format!("`{name}` is not the weight or bias of a linear layer"))?;
+        layers.entry(layer).or_default()[part] = Some(array);
+    }
+    Ok(layers)
+}
+
 impl Mlp {
+    pub(super) const SHOW_FORWARD: &str =
+        "if it does not, export the model to ONNX or save its `nn.Sequential` whole, which shows that";
+
     pub(super) fn from_state_dict(file: TensorFile) -> Outcome<Mlp> {
-        let mut parts: BTreeMap<&str, [Option<Array>; 2]> = BTreeMap::new();
-        for (name, array) in &file.arrays {
-            let (layer, part) = name.rsplit_once('.').unwrap_or(("", name));
-            let part = ["weight", "bias"].iter().position(|known| *known == part);
-            let part = part.ok_or_else(|| format!("`{name}` is not the weight or bias of a linear layer"))?;
-            parts.entry(layer).or_default()[part] = Some(array.clone());
+        let layers = linear_layers(&file)?;
+        let order = in_order(layers.keys().copied().collect())?;
+        check_numbers(&order)?;
+        Mlp::from_layers(&layers, order, file.activation())
+    }
+
+    /// The order must name every layer.
+    pub(super) fn from_layers(layers: &Layers, order: Vec<&str>, activation: Option<String>) -> Outcome<Mlp> {
+        let placed = BTreeSet::from_iter(&order);
+        if let Some(name) = layers.keys().find(|name| !placed.contains(name)) {
+            return Err(format!("`{name}` has a weight or a bias, and is no linear layer"));
         }
-        let names = in_order(parts.keys().copied().collect())?;
-        let layers = names.into_iter().map(|name| match parts.remove(name) {
-            Some([Some(weight), bias]) => Ok((name.to_owned(), weight, bias)),
-            _ => Err(format!("the layer `{name}` has a bias and no weight")),
+        let named = order.iter().map(|&name| match layers.get(name) {
+            Some(&[Some(weight), bias]) => Ok((name.to_owned(), weight.clone(), bias.cloned())),
+            _ => Err(format!("the layer `{name}` has no weight")),
         });
-        let activation = file.metadata.get("activation").map(|name| name.trim_matches('"').to_lowercase());
-        Mlp::new(layers.collect::<Outcome<_>>()?, activation)
+        let mlp = Mlp::new(named.collect::<Outcome<_>>()?, activation)?;
+        Ok(Mlp { unseen: Some("a state dict does not show what `forward` does".into()), ..mlp })
     }
 
     /// Checks the shapes of named layers.
     pub(super) fn new(named: Vec<(String, Array, Option<Array>)>, activation: Option<String>) -> Outcome<Mlp> {
+        let has_bias = named.iter().map(|(.., bias)| bias.is_some()).collect();
         let mut layers: Vec<(Array, Array)> = Vec::new();
         for (name, weight, bias) in named {
             let (&[outputs @ (1..), inputs @ (1..)], false) = (&weight.shape[..], weight.complex) else {
@@ -64,13 +90,16 @@ impl Mlp {
             }
             layers.push((weight, bias));
         }
-        if layers.is_empty() { Err("it holds no linear layer".into()) } else { Ok(Mlp { layers, activation }) }
+        if layers.is_empty() {
+            return Err("it holds no linear layer".into());
+        }
+        Ok(Mlp { layers, activation, has_bias, unseen: None })
     }
 }
 
 /// Sorts the names of layers, which must be one evenly numbered family: uneven numbers mean that different modules lie
 /// between the layers.
-fn in_order(names: Vec<&str>) -> Outcome<Vec<&str>> {
+pub(super) fn in_order(names: Vec<&str>) -> Outcome<Vec<&str>> {
     if names.len() < 2 {
         return Ok(names);
     }
@@ -90,6 +119,27 @@ fn in_order(names: Vec<&str>) -> Outcome<Vec<&str>> {
         }
     }
     Ok(layers.into_iter().map(|(_, name)| name).collect())
+}
+
+/// A `Sequential` numbers all its modules from 0, so the layers' numbers give away those without weights.
+pub(super) fn check_numbers(order: &[&str]) -> Outcome<()> {
+    let mut before = None;
+    for &name in order {
+        let Some(Numbered { family: (list, ""), number }) = Numbered::parse(name) else { return Ok(()) };
+        let (stray, place) = match before {
+            _ if !list.is_empty() && !list.ends_with('.') => return Ok(()),
+            None if number > 0 => (0, "comes before the first linear layer".into()),
+            Some(before) if number - before > 2 => {
+                (before + 2, format!("lies beside `{list}{}` between two linear layers", before + 1))
+            }
+            _ => {
+                before = Some(number);
+                continue;
+            }
+        };
+        return Err(format!("the module `{list}{stray}` {place}, and may change the output; {}", Mlp::SHOW_FORWARD));
+    }
+    Ok(())
 }
 
 /// One step of a model whose file records the order of its operations.

@@ -38,6 +38,9 @@ pub struct FileError {
     pub cause: String,
 }
 
+/// The key of the metadata that names the entry of a checkpoint that holds the model.
+const MODEL_KEY: &str = "model under";
+
 /// A result whose error is a clause about the file, such as "it is cut short".
 type Outcome<T> = Result<T, String>;
 
@@ -90,7 +93,12 @@ pub fn read_mlp(path: &Path) -> Result<Mlp, FileError> {
         match format {
             Format::Onnx => onnx::read(path, bytes, allowance)?.into_mlp(),
             Format::Torch => torch::read(bytes, allowance)?.into_mlp(),
-            _ => Mlp::from_state_dict(format.arrays(path, bytes)?.into_state_dict()),
+            _ => {
+                let file = format.arrays(path, bytes)?.into_state_dict();
+                // `train` writes only plain perceptrons.
+                let is_own = format == Format::Safetensors && file.metadata.contains_key("lemmacheck");
+                Mlp::from_state_dict(file).map(|mlp| if is_own { Mlp { unseen: None, ..mlp } } else { mlp })
+            }
         }
     })
 }
@@ -151,17 +159,28 @@ impl FromIterator<(String, Array)> for TensorFile {
 impl TensorFile {
     /// The model's own arrays under their own names: without the checkpoint around them, which also holds the
     /// optimiser, and without the prefixes that `DataParallel` and `torch.compile` add.
-    pub fn into_state_dict(self) -> TensorFile {
+    pub fn into_state_dict(mut self) -> TensorFile {
         let prefix = self.state_dict_prefix();
+        self.metadata.remove(MODEL_KEY);
         let unwrap = |(name, array): (String, Array)| Some((name.strip_prefix(&prefix)?.to_owned(), array));
         TensorFile { arrays: self.arrays.into_iter().filter_map(unwrap).collect(), metadata: self.metadata }
     }
 
+    /// What a checkpoint puts before the names of its model's arrays.
+    fn wrapper(&self) -> String {
+        let is_used = |wrapper: &&str| self.arrays.keys().any(|name| name.starts_with(wrapper));
+        match self.metadata.get(MODEL_KEY) {
+            Some(key) => format!("{key}."),
+            None => ["model_state_dict.", "state_dict."].into_iter().find(is_used).unwrap_or_default().into(),
+        }
+    }
+
+    fn activation(&self) -> Option<String> {
+        self.metadata.get("activation").map(|name| name.trim_matches('"').to_lowercase())
+    }
+
     fn state_dict_prefix(&self) -> String {
-        let names = || self.arrays.keys();
-        let mut wrappers = ["model_state_dict.", "state_dict."].into_iter();
-        let wrapper = wrappers.find(|wrapper| names().any(|name| name.starts_with(wrapper))).unwrap_or_default();
-        let mut prefix = wrapper.to_owned();
+        let (names, mut prefix) = (|| self.arrays.keys(), self.wrapper());
         while let Some(added) = ["module.", "_orig_mod."].into_iter().find(|added| {
             let mut rests = names().filter_map(|name| name.strip_prefix(&prefix)).peekable();
             rests.peek().is_some() && rests.all(|rest| rest.starts_with(added))

@@ -10,12 +10,23 @@ fn array(shape: &[usize], entry: impl Fn(usize) -> f32) -> Array {
 
 /// Saves a network with these layer sizes, whose biases are the first of the same numbers as its weights.
 fn save_network(project: &Project, sizes: &[usize], activation: Option<&str>, entry: impl Fn(usize) -> f32) {
+    write_safetensors(&project.path("n.safetensors"), &state_dict(sizes, activation, entry)).unwrap();
+}
+
+/// The same, marked as `train` marks its files, so that it needs no example.
+fn save_own(project: &Project, sizes: &[usize], activation: Option<&str>, entry: impl Fn(usize) -> f32) {
+    let mut file = state_dict(sizes, activation, entry);
+    file.metadata.insert("lemmacheck".into(), "0.1.0".into());
+    write_safetensors(&project.path("n.safetensors"), &file).unwrap();
+}
+
+fn state_dict(sizes: &[usize], activation: Option<&str>, entry: impl Fn(usize) -> f32) -> TensorFile {
     let layer = |(k, pair): (usize, &[usize])| {
         [(format!("{k}.weight"), array(&[pair[1], pair[0]], &entry)), (format!("{k}.bias"), array(&pair[1..], &entry))]
     };
     let mut file: TensorFile = sizes.windows(2).enumerate().flat_map(layer).collect();
     file.metadata.extend(activation.map(|name| ("activation".into(), name.into())));
-    write_safetensors(&project.path("n.safetensors"), &file).unwrap();
+    file
 }
 
 fn scattered(k: usize) -> f32 {
@@ -56,12 +67,28 @@ fn a_file_that_does_not_fit_its_spec_is_bad_input() {
     refused("example_input = 1", sizes, tanh, 1.0, "needs both");
     refused("example_input = 1\nexample_output = 5", sizes, tanh, 1.0, "gives 2.928");
     refused("example_input = [1, 2]\nexample_output = 5", sizes, tanh, 1.0, "2 input and 1 output");
+    refused("", sizes, tanh, 1.0, "x = torch.randn(100, 1)");
+    refused("example_input = 1\nexample_output = 0", sizes, tanh, 0.0, "shows nothing");
+}
+
+#[test]
+fn params_counts_only_the_biases_that_the_file_holds() {
+    for (missing, params, value) in [(&["0.bias", "1.bias"][..], 8, 8), (&["0.bias"], 9, 9), (&["1.bias"], 12, 12)] {
+        let example = format!("example_input = 2\nexample_output = {value}");
+        let claim = format!("N.params == {params} and N(2) == {value}");
+        let project = Project::new(&format!("{NETWORK}{example}\n[check.c]\nclaim = '{claim}'"));
+        let mut file = state_dict(&[1, 4, 1], Some("relu"), |_| 1.0);
+        file.arrays.retain(|name, _| !missing.contains(&name.as_str()));
+        write_safetensors(&project.path("n.safetensors"), &file).unwrap();
+        project.run("check spec.toml --out out").exits(0);
+        project.run("verify out").exits(0);
+    }
 }
 
 #[test]
 fn large_weights_lie_beside_the_certificate_and_are_bound_by_their_hash() {
     let project = Project::new(&format!("{NETWORK}activation = 'tanh'\n[check.c]\nclaim = 'N.width == 510'"));
-    save_network(&project, &[1, 510, 510, 1], None, scattered);
+    save_own(&project, &[1, 510, 510, 1], None, scattered);
     project.run("check spec.toml --out out").exits(0);
     let certificate = project.read("out/spec/c.json");
     assert!(certificate.len() < 2000);
@@ -84,7 +111,7 @@ fn a_relu_network_is_integrated_piece_by_piece() {
          [object.T]\nkind = 'segment'\nf = 'max(x1, -3*x1)'\nfrom = -1\nto = 1\n[check.slope]\nclaim = 'T.lipschitz == 3'\n\
          [check.c]\nclaim = 'S.pieces > 8 and abs(integral(abs(N(x) - sin(x)), x in [-3, 3]) - S.l1_error) < 1e-10'"
     ));
-    save_network(&project, &[1, 12, 12, 1], Some("relu"), scattered);
+    save_own(&project, &[1, 12, 12, 1], Some("relu"), scattered);
     project.run("check spec.toml").exits(0);
 }
 
@@ -96,7 +123,7 @@ fn the_error_of_a_deep_network_is_certified_for_those_weights_alone() {
          [object.U]\nkind = 'candidate'\nproblem = 'P'\nu = 'N(x1)'\n\
          [check.c]\nclaim = 'abs(U.energy_error^2/integral((1 + x)*diff(N(x), x)^2, x in [0, 1]) - 1) < 1e-4'"
     ));
-    save_network(&project, &[1, 6, 6, 6, 1], Some("tanh"), |k| 2.0 * scattered(k));
+    save_own(&project, &[1, 6, 6, 6, 1], Some("tanh"), |k| 2.0 * scattered(k));
     project.run("check spec.toml --out out").exits(0);
     project.run("verify out").exits(0);
     project.write("out/spec/c.json", project.read("out/spec/c.json").replace("f32[1,6] -1 ", "f32[1,6] -1.01 "));

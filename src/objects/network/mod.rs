@@ -101,11 +101,13 @@ fn stored_layer(
 
 impl Perceptron {
     fn read(reader: &mut Reader) -> Result<Perceptron, StatementError> {
-        let (depth, has_biases) =
+        let (depth, is_biased) =
             (length(reader, "weights", &[], None, "layer")?, reader.field("biases", &[]).is_some());
-        has_biases.then(|| length(reader, "biases", &[], Some(depth), "layer")).transpose()?;
+        is_biased.then(|| length(reader, "biases", &[], Some(depth), "layer")).transpose()?;
         let (mut layers, mut inputs, none) = (Vec::new(), None, Locals::default());
         for layer in 0..depth {
+            let has_biases =
+                is_biased && !matches!(reader.field("biases", &[layer]), Some(Field::List(list)) if list.is_empty());
             if let Some(units) = stored_layer(reader, layer, has_biases, inputs, layer + 1 == depth)? {
                 inputs = Some(units.len());
                 layers.push(units);

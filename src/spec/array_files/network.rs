@@ -89,28 +89,48 @@ impl NetworkFile {
             return Err(self.error(&format!("it has {} outputs, and a `network` has one", bias.shape[0])));
         }
         let (name, activation) = self.activation(&mlp)?;
-        let list = |key: &str, arrays: Vec<&Array>| {
-            let field = |(array, layer): (&Array, usize)| {
+        let list = |key: &str, arrays: Vec<Option<&Array>>| {
+            let field = |(array, layer): (Option<&Array>, usize)| {
+                let Some(array) = array else { return Ok(Field::List(Vec::new())) };
                 let refusal = |cause| self.error(&format!("in the {key} of layer {layer}, {cause}"));
                 literal(array.shape.clone(), array.values.to_f64()).map_err(refusal)
             };
             Ok((key.to_owned(), Field::List(arrays.into_iter().zip(1..).map(field).collect::<Result<_, _>>()?)))
         };
-        let (weights, biases) = mlp.layers.iter().map(|(weight, bias)| (weight, bias)).unzip();
-        let keys = [list("weights", weights)?, list("biases", biases)?, ("activation".into(), Field::Text(name))];
-        if let Some((place, [inputs, outputs])) = &self.example {
-            check_example(&mlp, activation, &inputs.values()?, &outputs.values()?).map_err(|cause| {
-                place.error(cause).with_help("check `activation`, and that the model does nothing outside its layers")
-            })?;
+        let layers = mlp.layers.iter().zip(&mlp.has_bias);
+        let (weights, biases) = layers.map(|((weight, bias), has)| (Some(weight), has.then_some(bias))).unzip();
+        let mut keys = ObjectText::from([list("weights", weights)?, ("activation".into(), Field::Text(name))]);
+        if mlp.has_bias.contains(&true) {
+            keys.extend([list("biases", biases)?]);
         }
-        Ok(keys.into())
+        self.confirm(&mlp, activation).map(|()| keys)
+    }
+
+    /// Checks the example, which a file needs unless it shows all that its model computes.
+    fn confirm(&self, mlp: &Mlp, activation: Activation) -> Result<(), InputError> {
+        match (&self.example, &mlp.unseen) {
+            (Some((place, [inputs, outputs])), unseen) => {
+                check_example(mlp, activation, &inputs.values()?, &outputs.values()?).map_err(|cause| {
+                    let help = "check `activation`, and that the model does nothing outside its layers";
+                    place.error(cause).with_help(unseen.as_ref().map_or(help.into(), |why| format!("{help}: {why}")))
+                })
+            }
+            (None, Some(why)) => Err(self.error(&format!("{why}, so it needs an example")).with_help(format!(
+                "in PyTorch, run `x = torch.randn(100, {}).to(next(model.eval().parameters()))` and \
+                 `torch.save(dict(x=x, y=model(x).detach()), 'example.pt')`. Then add \
+                 `example_input = ['example.pt', 'x']` and `example_output = ['example.pt', 'y']`",
+                mlp.layers[0].0.shape[1]
+            ))),
+            (None, None) => Ok(()),
+        }
     }
 
     fn activation(&self, mlp: &Mlp) -> Result<(String, Activation), InputError> {
         let stated = self.activation.as_ref().map(|text| (text, text.value.to_lowercase()));
         let (place, name) = match (stated, &mlp.activation) {
             (Some((text, stated)), Some(stored)) if stated != *stored => {
-                return Err(text.error(format!("`activation` is {stated}, and {} says {stored}", self.name.value)));
+                let error = text.error(format!("`activation` is {stated}, and {} says {stored}", self.name.value));
+                return Err(InputError { help: mlp.unseen.clone(), ..error });
             }
             (Some(stated), _) => stated,
             (None, Some(stored)) => (&self.name, stored.clone()),
@@ -153,6 +173,7 @@ fn check_example(mlp: &Mlp, activation: Activation, inputs: &[f64], outputs: &[f
     }
     let layers: Vec<_> =
         mlp.layers.iter().map(|(weight, bias)| (weight.values.to_f64(), bias.values.to_f64())).collect();
+    let mut is_telling = false;
     for (point, &expected) in inputs.chunks(width).zip(outputs) {
         // Each unit's sum, and the sum of the sizes of its terms.
         let (mut values, mut sums) = (point.to_vec(), Vec::new());
@@ -169,6 +190,7 @@ fn check_example(mlp: &Mlp, activation: Activation, inputs: &[f64], outputs: &[f
         if !(0.0..=TOLERANCE * size).contains(&(found - expected).abs()) {
             return Err(format!("at {point:?} the network gives {found:.7}, and the example says {expected:.7}"));
         }
+        is_telling |= size > 0.0;
     }
-    Ok(())
+    if is_telling { Ok(()) } else { Err("the example shows nothing, since every term is 0; add other points".into()) }
 }

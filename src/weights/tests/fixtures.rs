@@ -34,7 +34,7 @@ fn every_format_gives_the_same_perceptron() {
         let mlp = |file| read_mlp(&folder.join(name).join(file)).unwrap();
         let layers = mlp("model.safetensors").layers;
         assert_eq!((layers.len(), &mlp("model.pt").layers), (3, &layers));
-        let expected = Mlp { layers, activation: Some(activation.into()) };
+        let expected = Mlp { layers, activation: Some(activation.into()), has_bias: vec![true; 3], unseen: None };
         assert_eq!([&mlp("model.onnx"), &mlp("model_legacy.onnx")], [&expected; 2]);
         if name == "pinn_poisson2d" {
             assert_eq!(mlp("deepxde_checkpoint.pt").layers, expected.layers);

@@ -82,5 +82,7 @@ fn recognises_perceptrons_by_their_keys() {
     refused(&[("0.weight", &[3, 2]), ("2.weight", &[3, 3]), ("3.weight", &[1, 3])], "unevenly at `3`");
     refused(&[("0.weight", &[3, 2]), ("2.weight", &[1, 5])], "takes 5 inputs");
     refused(&[("0.weight", &[3, 2]), ("0.bias", &[2])], "a bias of shape [2]");
+    refused(&[("net.1.weight", &[3, 2]), ("net.3.weight", &[1, 3])], "`net.0` comes before");
+    refused(&[("0.weight", &[3, 2]), ("3.weight", &[1, 3])], "`2` lies beside `1`");
     refused(&[], "no linear layer");
 }

@@ -93,9 +93,92 @@ fn reads_whole_modules() {
     assert_refused(mlp(&[first, ("1", plain("activation.LeakyReLU")), last]), "LeakyReLU");
 }
 
+fn weight(shape: [i32; 2]) -> Vec<u8> {
+    tensor(0, &shape, &[shape[1], 1])
+}
+
+/// The state dict of the modules at these paths. Those that end in `*` are linear layers.
+fn state_dict(paths: &str) -> Vec<u8> {
+    let layers =
+        Vec::from_iter(paths.split(' ').filter_map(|path| Some(format!("{}.weight", path.strip_suffix('*')?))));
+    let arrays = Vec::from_iter(layers.iter().map(|name| (name.as_str(), weight([2, 2]))));
+    let listed = [""].into_iter().chain(paths.split(' ')).map(|path| (path.trim_end_matches('*'), dict(&[])));
+    [dict(&arrays), dict(&[("_metadata", dict(&Vec::from_iter(listed)))]), b"b".into()].concat()
+}
+
+fn perceptron(object: &[u8]) -> Result<Mlp, FileError> {
+    saved("a.pt", &archive(object), read_mlp)
+}
+
 #[test]
-fn notices_a_module_after_the_last_layer_of_a_state_dict() {
-    let listed = dict(&[("_metadata", dict(&[("", dict(&[])), ("0", dict(&[])), ("1", dict(&[]))]))]);
-    let object = [dict(&[("0.weight", tensor(0, &[1, 2], &[2, 1]))]), listed, b"b".into()].concat();
-    assert_refused(saved("a.pt", &archive(&object), read_mlp), "`1` follows the last linear layer");
+fn a_state_dict_has_only_the_modules_of_a_perceptron() {
+    for paths in [
+        "0* 1 2*",
+        "fc1* act fc2* fc3*",
+        "fc1* fc2* fc3* act",
+        "act layers layers.0* layers.1*",
+        "layers layers.0* layers.1* layers.2* acts acts.0 acts.1",
+    ] {
+        assert!(perceptron(&state_dict(paths)).unwrap().unseen.is_some(), "{paths}");
+    }
+    for (paths, cause) in [
+        ("0* 1", "`1` follows the last"),
+        ("0 1* 2 3*", "`0` comes before the first"),
+        ("0* 1 2 3*", "`2` lies beside `1`"),
+        ("net net.0* net.1* net.2", "`net.2` follows the last"),
+        ("net net.0* net.1 net.2* squash", "`squash` follows the last"),
+        ("scale net net.0* net.1 net.2*", "`scale` comes before the first"),
+        ("fc1* fc2* fc3* relu sigmoid", "as does `sigmoid`"),
+        ("fc* sigmoid", "`sigmoid` follows the last"),
+        ("b b.0 b.0.fc* b.0.act b.1 b.1.fc* b.1.act", "`b.1.act` follows the last"),
+    ] {
+        assert_refused(perceptron(&state_dict(paths)), cause);
+        assert_refused(perceptron(&dict(&[("model", state_dict(paths))])), "may change the output");
+    }
+}
+
+fn layer(shape: [i32; 2]) -> Vec<u8> {
+    module("linear.Linear", &[("weight", weight(shape))], &[])
+}
+
+fn sequential(children: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    module("container.Sequential", &[], children)
+}
+
+#[test]
+fn only_a_sequential_shows_its_forward() {
+    let plain = |class| module(class, &[], &[]);
+    let block = sequential(&[("fc2", layer([3, 2])), ("act", plain("activation.GELU"))]);
+    let net = sequential(&[("0", block), ("1", plain("dropout.Dropout")), ("fc1", layer([1, 3]))]);
+    let found = perceptron(&net).unwrap();
+    assert_eq!((&found.layers[0].0.shape, found.activation.as_deref()), (&vec![3, 2], Some("gelu")));
+    assert_eq!((found.unseen, found.has_bias), (None, vec![false; 2]));
+
+    let members = [("0", layer([3, 2])), ("1", plain("activation.Tanh")), ("2", layer([1, 3]))];
+    let unseen = |object: Vec<u8>| perceptron(&object).unwrap().unseen.unwrap();
+    assert!(unseen(module("Mine", &[], &[("module", sequential(&members))])).contains("Mine"));
+    assert!(unseen(dict(&[("model", sequential(&members)), ("mean", weight([1, 2]))])).contains("`mean`"));
+    assert!(unseen(dict(&members)).contains("`forward`"));
+    let trailing = sequential(&[&members[..], &[("3", plain("activation.Tanh"))]].concat());
+    assert_refused(perceptron(&module("Mine", &[], &[("net", trailing)])), "`net.3` follows the last");
+    let two = [("net", sequential(&members)), ("out", plain("activation.Sigmoid"))];
+    assert_refused(perceptron(&module("Mine", &[], &two)), "`out` follows the last");
+
+    let hook = dict(&[("0", global("mine.double"))]);
+    for (key, value) in [("_forward_hooks", hook), ("forward", global("mine.f")), ("approximate", text("tanh"))] {
+        let state = dict(&[("_modules", dict(&[])), (key, value)]);
+        let changed = [call("torch.nn.modules.activation.GELU", &[]), state, b"b".into()].concat();
+        let net = sequential(&[members[0].clone(), ("1", changed), members[2].clone()]);
+        assert_refused(perceptron(&net), "the module `1` has");
+    }
+}
+
+#[test]
+fn a_checkpoint_is_told_from_a_model_with_a_part_called_model() {
+    let optimiser = dict(&[("step", weight([1, 1]))]);
+    let checkpoint = dict(&[("epoch", integer(&3)), ("model", state_dict("0* 1 2*")), ("optimizer", optimiser)]);
+    assert_eq!(perceptron(&checkpoint).unwrap().layers.len(), 2);
+    let arrays = saved("a.pt", &archive(&checkpoint), read).unwrap().into_state_dict().arrays;
+    assert_eq!(Vec::from_iter(arrays.keys()), ["0.weight", "2.weight"]);
+    assert_refused(perceptron(&state_dict("model model.0* model.1 model.2* head*")), "`head`");
 }

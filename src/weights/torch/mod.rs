@@ -14,8 +14,15 @@ use pickle::{Id, Node, Pickle};
 #[derive(Default)]
 pub(super) struct Checkpoint {
     pub file: TensorFile,
-    /// The path of each module in order, with its class if the module itself was saved and not only its state.
-    modules: Vec<(String, Option<String>)>,
+    modules: Vec<Module>,
+}
+
+struct Module {
+    path: String,
+    /// Known if the module itself was saved, and not only its state.
+    class: Option<String>,
+    /// What makes it compute something else than its class does by default.
+    change: Option<&'static str>,
 }
 
 struct Storages<'a> {

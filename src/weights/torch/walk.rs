@@ -3,20 +3,30 @@
 use serde_json::{Value, json};
 
 use super::pickle::{Id, Node, Object, Pickle};
-use super::{Checkpoint, Storages, storage};
+use super::{Checkpoint, Module, Storages, storage};
 use crate::weights::layout::{Allowance, Element, Layout};
-use crate::weights::{Array, Outcome, Values};
+use crate::weights::{Array, MODEL_KEY, Outcome, Values};
 
 const DEEPEST: usize = 64;
 /// Shared nodes are visited once for each path to them, so a small pickle can have astronomically many paths.
 const MOST_STEPS: usize = 1 << 25;
 const STEPS_PER_VISIT: usize = 8;
+/// Where checkpoints keep their model, the most specific first.
+const MODEL_KEYS: [&str; 6] = ["model_state_dict", "state_dict", "model_state", "model", "net", "network"];
 
 pub(super) fn collect(pickle: &Pickle, storages: &Storages, allowance: &mut Allowance) -> Outcome<Checkpoint> {
     let mut walk = Walk { pickle, storages, allowance, steps: 0, found: Checkpoint::default() };
     walk.visit(pickle.root, "", 0)?;
     if let Some(activation) = pickle.entry(pickle.root, "activation").and_then(|name| pickle.text(name)) {
         walk.found.file.metadata.insert("activation".into(), json!(activation).to_string());
+    }
+    // Only the pickle tells a checkpoint's entry `model` from the keys `model.0.weight` and `head.weight` of one model.
+    let is_model = |key: &&str| {
+        let prefix = format!("{key}.");
+        pickle.entry(pickle.root, key).is_some() && walk.found.file.arrays.keys().any(|name| name.starts_with(&prefix))
+    };
+    if let Some(key) = MODEL_KEYS.into_iter().find(is_model) {
+        walk.found.file.metadata.insert(MODEL_KEY.into(), key.into());
     }
     Ok(walk.found)
 }
@@ -95,7 +105,11 @@ impl<'a> Walk<'a> {
         self.spend(depth, pickle.entries(state).len())?;
         if pickle.entry(state, "_modules").is_some() {
             self.spend(depth, 64 + callee.len())?;
-            self.found.modules.push((path.into(), Some(callee.into())));
+            self.found.modules.push(Module {
+                path: path.into(),
+                class: Some(callee.into()),
+                change: self.change(state),
+            });
             for part in ["_parameters", "_buffers", "_modules"].iter().filter_map(|part| pickle.entry(state, part)) {
                 self.visit(part, path, depth)?;
             }
@@ -105,9 +119,23 @@ impl<'a> Walk<'a> {
         for &(module, _) in pickle.entry(state, "_metadata").map_or(&[][..], |modules| pickle.entries(modules)) {
             let module = join(path, &self.key(module)?);
             self.spend(depth, module.len())?;
-            self.found.modules.push((module, None));
+            self.found.modules.push(Module { path: module, class: None, change: None });
         }
         Ok(())
+    }
+
+    fn change(&self, state: Id) -> Option<&'static str> {
+        let attribute = |name| self.pickle.entry(state, name);
+        let has_hooks = |name| attribute(name).is_some_and(|hooks| !self.pickle.entries(hooks).is_empty());
+        if has_hooks("_forward_hooks") || has_hooks("_forward_pre_hooks") {
+            Some("a forward hook")
+        } else if attribute("forward").is_some() {
+            Some("a `forward` of its own")
+        } else if attribute("approximate").and_then(|kind| self.pickle.text(kind)) == Some("tanh") {
+            Some("the approximation by tanh")
+        } else {
+            None
+        }
     }
 
     fn keep_tensor(&mut self, callee: &str, arguments: &[Id], path: &str) -> Outcome<()> {
