@@ -41,7 +41,9 @@ pub(super) struct Archive<'a>(zip::ZipArchive<Cursor<&'a [u8]>>);
 
 impl Archive<'_> {
     pub fn open(bytes: &[u8]) -> Outcome<Archive<'_>> {
-        let archive = zip::ZipArchive::new(Cursor::new(bytes));
+        // Left to guess the offset, the crate starts one record late if the first is as long as PyTorch's ZIP64 trailer.
+        let config = zip::read::Config { archive_offset: zip::read::ArchiveOffset::Known(0) };
+        let archive = zip::ZipArchive::with_config(config, Cursor::new(bytes));
         archive.map(Archive).map_err(|error| format!("it is cut short, or no ZIP archive: {error}"))
     }
 

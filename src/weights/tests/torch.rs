@@ -182,3 +182,15 @@ fn a_checkpoint_is_told_from_a_model_with_a_part_called_model() {
     assert_eq!(Vec::from_iter(arrays.keys()), ["0.weight", "2.weight"]);
     assert_refused(perceptron(&state_dict("model model.0* model.1 model.2* head*")), "`head`");
 }
+
+#[test]
+fn an_archive_may_have_a_name_of_any_length() {
+    for length in 1..80 {
+        let [pickle, storage] = ["data.pkl", "data/0"].map(|member| format!("{}/{member}", "a".repeat(length)));
+        let mut bytes = zipped(&[(&pickle, &[&weight([2, 3])[..], b"."].concat()), (&storage, &bytes_of(&STORAGE))]);
+        // PyTorch always writes a ZIP64 record and its locator, which a reader of a small archive may skip.
+        let end = bytes.len() - 22;
+        bytes.splice(end..end, [&b"PK\x06\x06"[..], &[0; 52], b"PK\x06\x07", &[0; 16]].concat());
+        assert_eq!(saved("a.pt", &bytes, read).unwrap().arrays[""], floats(&[2, 3], &STORAGE));
+    }
+}
