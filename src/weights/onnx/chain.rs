@@ -14,6 +14,8 @@ struct Chain<'a> {
     constants: HashMap<&'a str, &'a Array>,
     /// The value that the next node must consume.
     current: &'a str,
+    /// The argument of the last node, if that is a sigmoid.
+    gated: Option<&'a str>,
     layers: Vec<(String, Array, Option<Array>)>,
     steps: Vec<(String, Step)>,
     weights: usize,
@@ -29,7 +31,8 @@ impl Model {
                 "its graph has {inputs} inputs and {outputs} outputs, and a perceptron has one of each"
             ));
         };
-        let mut chain = Chain { constants, current: &input.name, layers: Vec::new(), steps: Vec::new(), weights: 0 };
+        let mut chain =
+            Chain { constants, current: &input.name, gated: None, layers: Vec::new(), steps: Vec::new(), weights: 0 };
         for node in self.graph.nodes.iter().filter(|node| node.operation != "Constant") {
             let name = node.outputs.first().ok_or("a node has no output")?;
             chain.follow(node, name).map_err(|cause| format!("the {} node `{name}` {cause}", node.operation))?;
@@ -50,6 +53,21 @@ impl<'a> Chain<'a> {
         // The exporter stores equal constants once.
         if let ("Identity", Some(&constant)) = (&*node.operation, inputs.first().and_then(|x| self.constants.get(x))) {
             self.constants.insert(name, constant);
+            return Ok(());
+        }
+        let gated = std::mem::replace(&mut self.gated, (node.operation == "Sigmoid").then_some(self.current));
+        if let ("Mul", &[a, b]) = (&*node.operation, &inputs[..]) {
+            let kind = if (a, b) == (self.current, self.current) {
+                "square"
+            } else if [(a, Some(b)), (b, Some(a))].contains(&(self.current, gated)) {
+                // The exporter writes SiLU as x*sigmoid(x).
+                self.steps.pop();
+                "silu"
+            } else {
+                return Err("is neither a square nor the product of a value with its sigmoid".into());
+            };
+            self.steps.push((name.into(), Step::Activation(kind.into())));
+            self.current = name;
             return Ok(());
         }
         if node.operation == "Add" && inputs.last() == Some(&self.current) {
@@ -79,6 +97,10 @@ impl<'a> Chain<'a> {
             ("Tanh" | "Relu" | "Sigmoid" | "Sin" | "Gelu" | "Softplus", []) => {
                 self.steps.push((name.into(), Step::Activation(node.operation.to_lowercase())));
             }
+            ("Swish", []) => self.steps.push((name.into(), Step::Activation("silu".into()))),
+            ("Pow", [power]) if power.shape.len() <= 1 && power.values.to_f64() == [2.0] => {
+                self.steps.push((name.into(), Step::Activation("square".into())));
+            }
             _ => return Err("is not supported in a perceptron".into()),
         }
         if let Some(attribute) = node.attributes.iter().find(|attribute| !is_handled(&node.operation, attribute)) {
@@ -91,7 +113,7 @@ impl<'a> Chain<'a> {
 
 fn is_handled(operation: &str, attribute: &Attribute) -> bool {
     match (operation, attribute.name.as_str()) {
-        ("Gemm", "alpha" | "beta") => attribute.float == 1.0,
+        ("Gemm", "alpha" | "beta") | ("Swish", "alpha") => attribute.float == 1.0,
         ("Gemm", "transA") => attribute.integer == 0,
         ("Gemm", "transB") => true,
         ("Gelu", "approximate") => attribute.text == b"none",

@@ -14,7 +14,7 @@ fn constant(name: &str, shape: &[i64], floats: &[f32]) -> Tensor {
 }
 
 fn model(nodes: Vec<Node>, weight: Tensor) -> Vec<u8> {
-    let initializers = vec![weight, constant("b", &[1, 2], &[5.0, 6.0])];
+    let initializers = vec![weight, constant("b", &[1, 2], &[5.0, 6.0]), constant("two", &[], &[2.0])];
     let [inputs, outputs] = ["x", "y"].map(|name| vec![Named { name: name.into() }]);
     Model { graph: Some(Graph { nodes, initializers, inputs, outputs }) }.encode_to_vec()
 }
@@ -35,6 +35,30 @@ fn reads_both_forms_of_a_layer() {
     assert_eq!(mlp.layers, [layer(&[1.0, 3.0, 2.0, 4.0]), layer(&[1.0, 2.0, 3.0, 4.0])]);
     assert_eq!(mlp.activation.as_deref(), Some("relu"));
     assert_damage_is_survived(Format::Onnx, &bytes);
+}
+
+#[test]
+fn reads_activations_that_are_products() {
+    let between = |lines: &str| {
+        let lines = format!("Gemm x w p, {lines}, Gemm r w y");
+        saved("a.onnx", &inline(lines.split(", ").map(node).collect()), read_mlp)
+    };
+    for (lines, kind) in [
+        ("Sigmoid p q, Mul p q r", "silu"),
+        ("Sigmoid p q, Mul q p r", "silu"),
+        ("Swish p r", "silu"),
+        ("Mul p p r", "square"),
+        ("Pow p two r", "square"),
+    ] {
+        assert_eq!(between(lines).unwrap().activation.as_deref(), Some(kind));
+    }
+    for lines in ["Tanh p q, Mul p q r", "Sigmoid p q, Mul x q r", "Sigmoid p q, Identity q s, Mul q s r", "Mul p b r"]
+    {
+        assert_refused(between(lines), "the Mul node `r`");
+    }
+    assert_refused(between("Sigmoid p q, Mul q q r"), "does not lie between");
+    assert_refused(between("Sigmoid p q, Mul p q s, Mul p s r"), "the Mul node `r`");
+    assert_refused(between("Pow p b r"), "the Pow node `r`");
 }
 
 #[test]
