@@ -15,7 +15,7 @@ impl Allowance {
     }
 
     /// An empty vector with room for `count` items.
-    fn reserve<T>(&mut self, count: u64) -> Outcome<Vec<T>> {
+    pub fn reserve<T>(&mut self, count: u64) -> Outcome<Vec<T>> {
         let bytes = count.saturating_mul(size_of::<T>() as u64);
         let size = || format!("{:.1} GB", bytes as f64 / 1e9);
         self.0 = self.0.checked_sub(bytes).ok_or_else(|| {

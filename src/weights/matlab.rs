@@ -1,4 +1,4 @@
-//! MATLAB's version 5 files, which `save -v6`, `save -v7` and SciPy write. Only full numeric arrays are read.
+//! MATLAB's version 5 files, which `save -v6`, `save -v7` and SciPy write. Only numeric arrays are read.
 
 use std::io::Read;
 
@@ -9,9 +9,14 @@ use super::{Array, Outcome, TensorFile, Values};
 
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
+const TEXT_CLASS: u32 = 4;
+const SPARSE_CLASS: u32 = 5;
 const DOUBLE_CLASS: u32 = 6;
 const NUMERIC_CLASSES: std::ops::RangeInclusive<u32> = 6..=15;
 const COMPLEX_FLAG: u32 = 0x800;
+const OBJECT_CLASS: u32 = 17;
+/// A sparse matrix is written out in full.
+const MOST_SPARSE_ENTRIES: usize = 1 << 22;
 
 pub(super) fn read(mut bytes: &[u8], allowance: &mut Allowance) -> Outcome<TensorFile> {
     let big_endian = match take(&mut bytes, 128)?[124..] {
@@ -72,13 +77,40 @@ impl<'a> Stream<'a> {
 
     fn variable(mut self, file: &mut TensorFile, allowance: &mut Allowance) -> Outcome<()> {
         let flags = *self.words()?.first().ok_or("it is damaged: a variable has no flags")?;
-        if !NUMERIC_CLASSES.contains(&(flags & 0xff)) {
-            return Ok(());
-        }
-        let shape: Vec<usize> = self.words()?.into_iter().map(|n| n as usize).collect();
+        // An object, such as a table or a string, has no shape before its name.
+        let class = flags & 0xff;
+        let shape = if class == OBJECT_CLASS { Vec::new() } else { self.words()? };
+        let shape: Vec<usize> = shape.into_iter().map(|n| n as usize).collect();
         let name = String::from_utf8_lossy(self.element()?.1).into_owned();
-        // The variable without a name is MATLAB's own table of objects.
-        if name.is_empty() { Ok(()) } else { file.insert(name, self.array(flags, shape, allowance)) }
+        match class {
+            // The variable without a name is MATLAB's own table of objects.
+            _ if name.is_empty() || class == TEXT_CLASS => {}
+            _ if NUMERIC_CLASSES.contains(&class) => return file.insert(name, self.array(flags, shape, allowance)),
+            SPARSE_CLASS => match self.sparse(flags, &shape, allowance) {
+                Ok(array) => return file.insert(name, Ok(array)),
+                Err(cause) => file.skip(&name, &format!("a sparse matrix that cannot be read ({cause})")),
+            },
+            _ => file.skip(&name, "a struct, a cell array or an object"),
+        }
+        Ok(())
+    }
+
+    fn sparse(&mut self, flags: u32, shape: &[usize], allowance: &mut Allowance) -> Outcome<Array> {
+        let (&[rows, columns], 0) = (shape, flags & COMPLEX_FLAG) else { return Err("it is complex".into()) };
+        let [indices, starts] =
+            [self.words()?, self.words()?].map(|words| Vec::from_iter(words.into_iter().map(|n| n as usize)));
+        let count = starts.last().copied().unwrap_or(0);
+        let values = if count == 0 { Vec::new() } else { self.part(&[count], allowance)?.to_f64() };
+        let indices = indices.get(..count).ok_or("it is cut short")?.to_vec();
+        let matrix = sprs::CsMat::try_new_csc((rows, columns), starts, indices, values)
+            .map_err(|(.., error)| error.to_string())?;
+        if rows.saturating_mul(columns) > MOST_SPARSE_ENTRIES {
+            return Err(format!("it is {rows} by {columns}, which is too large"));
+        }
+        let mut dense = allowance.reserve((rows * columns) as u64)?;
+        dense.resize(rows * columns, 0.0);
+        matrix.iter().for_each(|(&value, (row, column))| dense[row * columns + column] = value);
+        Ok(Array::real(vec![rows, columns], Values::F64(dense)))
     }
 
     fn array(&mut self, flags: u32, shape: Vec<usize>, allowance: &mut Allowance) -> Outcome<Array> {

@@ -35,6 +35,9 @@ impl Numbered<'_> {
 }
 
 pub(super) fn linear_layers(file: &TensorFile) -> Outcome<Layers<'_>> {
+    if let Some((name, what)) = file.unread().next() {
+        return Err(format!("`{name}` is {what}, and not the weight or bias of a linear layer"));
+    }
     let mut layers = Layers::new();
     for (name, array) in &file.arrays {
         let (layer, part) = name.rsplit_once('.').unwrap_or(("", name));

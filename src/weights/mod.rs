@@ -40,6 +40,8 @@ pub struct FileError {
 
 /// The key of the metadata that names the entry of a checkpoint that holds the model.
 const MODEL_KEY: &str = "model under";
+/// Before the name of a variable that is neither numbers nor text, as a key of the metadata. The value says what it is.
+const UNREAD: &str = "unread ";
 
 /// A result whose error is a clause about the file, such as "it is cut short".
 type Outcome<T> = Result<T, String>;
@@ -192,6 +194,11 @@ impl TensorFile {
 
     /// Takes out the array of that name, or the only one if no name is given. The error lists what there is.
     pub fn take(&mut self, name: Option<&str>) -> Result<Array, String> {
+        // What was not read may be the variable that is meant.
+        if let Some((unread, what)) = self.unread().find(|(unread, _)| name.is_none_or(|name| name == *unread)) {
+            let advice = if name.is_none() && !self.arrays.is_empty() { ", so name the array to read" } else { "" };
+            return Err(format!("`{unread}` is {what}, and no numeric array{advice}"));
+        }
         let index = match name {
             Some(name) => self.arrays.get_index_of(name),
             None => (self.arrays.len() == 1).then_some(0),
@@ -205,6 +212,14 @@ impl TensorFile {
             Some(name) => format!("it has no array `{name}`, but {}", names.join(", ")),
             None => format!("it holds several arrays, so name one: {}", names.join(", ")),
         })
+    }
+
+    fn skip(&mut self, name: &str, what: &str) {
+        self.metadata.insert(format!("{UNREAD}{name}"), what.into());
+    }
+
+    fn unread(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.metadata.iter().filter_map(|(key, what)| Some((key.strip_prefix(UNREAD)?, what.as_str())))
     }
 
     fn insert(&mut self, name: String, array: Outcome<Array>) -> Outcome<()> {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use serde_json::json;
 
 use super::layout::{Allowance, Archive, Element, Layout, Scalar, take, take_array};
 use super::{Array, Outcome, TensorFile, Values};
@@ -17,17 +18,21 @@ pub(super) fn read(mut bytes: &[u8], allowance: &mut Allowance) -> Outcome<Array
 }
 
 /// The header is a Python literal, whose parser recurses on brackets.
-pub fn check_header_is_plain(mut bytes: &[u8]) -> Outcome<()> {
+pub fn check_header_is_plain(bytes: &[u8]) -> Outcome<()> {
+    let header = header_text(bytes)?;
+    if header.iter().filter(|byte| b"([{".contains(byte)).count() > 2 || header.len() > 10_000 {
+        return Err("its header describes records or is damaged; save a plain numeric array".into());
+    }
+    Ok(())
+}
+
+fn header_text(mut bytes: &[u8]) -> Outcome<&[u8]> {
     let length = match take_array(&mut bytes)? {
         [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _] => u16::from_le_bytes(take_array(&mut bytes)?).into(),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => u32::from_le_bytes(take_array(&mut bytes)?),
         _ => return Err("it does not start like a .npy file".into()),
     };
-    let brackets = take(&mut bytes, length as usize)?.iter().filter(|byte| b"([{".contains(byte)).count();
-    if brackets > 2 || length > 10_000 {
-        return Err("its header describes records or is damaged; save a plain numeric array".into());
-    }
-    Ok(())
+    take(&mut bytes, length as usize)
 }
 
 fn element(dtype: &DType) -> Outcome<Element> {
@@ -56,11 +61,44 @@ fn element(dtype: &DType) -> Outcome<Element> {
 pub(super) fn read_archive(bytes: &[u8], allowance: &mut Allowance) -> Outcome<TensorFile> {
     let (mut archive, mut file) = (Archive::open(bytes)?, TensorFile::default());
     for member in archive.names() {
-        if let Some(name) = member.strip_suffix(".npy") {
-            file.insert(name.into(), archive.member(&member, allowance).and_then(|bytes| read(&bytes, allowance)))?;
+        let Some(name) = member.strip_suffix(".npy") else { continue };
+        let bytes = archive.member(&member, allowance);
+        match bytes.as_deref().ok().and_then(label) {
+            Some(Label::Text(text)) => drop(file.metadata.insert(name.into(), json!(text).to_string())),
+            Some(Label::Other(what)) => file.skip(name, what),
+            None => file.insert(name.into(), bytes.and_then(|bytes| read(&bytes, allowance)))?,
         }
     }
     Ok(file)
+}
+
+/// What an archive holds beside its numbers.
+enum Label {
+    Text(String),
+    Other(&'static str),
+}
+
+fn label(bytes: &[u8]) -> Option<Label> {
+    // These have more brackets than the parser is trusted with.
+    match header_text(bytes).ok()?.strip_prefix(b"{'descr': ") {
+        Some([b'[', ..]) => return Some(Label::Other("an array of records")),
+        Some([b'\'', _, b'M' | b'm', ..]) => return Some(Label::Other("an array of times")),
+        _ => {}
+    }
+    check_header_is_plain(bytes).ok()?;
+    let mut data = bytes;
+    let header = NpyHeader::from_reader(&mut data).ok()?;
+    let DType::Plain(plain) = header.dtype() else { return None };
+    match plain.type_char() {
+        TypeChar::Object => Some(Label::Other("a pickled object")),
+        // Only a single word is ever looked up. Its letters are ASCII, padded with zeros.
+        TypeChar::UnicodeStr | TypeChar::ByteStr => {
+            let letters = data.iter().filter(|&&byte| byte != 0).map(|&byte| char::from(byte));
+            let is_word = header.shape().iter().all(|&length| length == 1) && data.len() < 1000;
+            Some(Label::Text(if is_word { letters.collect() } else { "(text)".into() }))
+        }
+        _ => None,
+    }
 }
 
 pub(super) fn write(out: &mut dyn Write, array: &Array) -> io::Result<()> {

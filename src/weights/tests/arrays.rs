@@ -83,3 +83,37 @@ fn matlab_files_are_column_major_and_may_be_compressed() {
     assert_damage_is_survived(Format::Matlab, &bytes);
     assert_refused(saved("a.mat", &header(2), read), "MATLAB 7.3");
 }
+
+#[test]
+fn labels_in_an_archive_do_not_hide_its_numbers() {
+    let numbers = npy("<f4", "False", "(1, 2)", &bytes_of(&[1.0, 2.0]));
+    let word = npy("<U5", "False", "()", &b"Tanh\0".map(|letter| [letter, 0, 0, 0]).concat());
+    let words = npy("|S1", "False", "(2,)", b"ab");
+    let labelled = zipped(&[("activation.npy", &word), ("0.weight.npy", &numbers), ("classes.npy", &words)]);
+    assert_eq!(saved("a.npz", &labelled, read).unwrap().take(None).unwrap(), floats(&[1, 2], &[1.0, 2.0]));
+    assert_eq!(saved("a.npz", &labelled, read_mlp).unwrap().activation.as_deref(), Some("tanh"));
+
+    let header = b"{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (0,), }\n";
+    let records = [&b"\x93NUMPY\x01\x00"[..], &[header.len() as u8, 0], header].concat();
+    for other in [npy("|O", "False", "()", b"N."), npy("<M8[s]", "False", "()", &[0; 8]), records] {
+        let archive = zipped(&[("0.weight.npy", &numbers), ("other.npy", &other)]);
+        let mut file = saved("a.npz", &archive, read).unwrap();
+        assert!(file.take(None).unwrap_err().contains("`other`"));
+        assert!(file.take(Some("other")).unwrap_err().contains("no numeric array"));
+        assert!(file.take(Some("0.weight")).is_ok());
+        assert_refused(saved("a.npz", &archive, read_mlp), "`other`");
+    }
+}
+
+#[test]
+fn matlab_sparse_matrices_are_filled_in_and_structs_are_named() {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
+    let head = |length, class, name: u8| words(&[14, length, 6, 8, class, 2, 5, 8, 2, 3, 1 << 16 | 1, name.into()]);
+    let entries = words(&[5, 8, 1, 0, 5, 16, 0, 1, 1, 2, 7, 8, 4_f32.to_bits(), 3_f32.to_bits()]);
+    let bytes = [vec![b' '; 124], vec![0, 1, b'I', b'M'], head(96, 5, b'a'), entries].concat();
+    let matrix = Array::real(vec![2, 3], Values::F64(vec![0.0, 0.0, 3.0, 4.0, 0.0, 0.0]));
+    assert_eq!(saved("a.mat", &bytes, read).unwrap().take(None).unwrap(), matrix);
+    assert_damage_is_survived(Format::Matlab, &bytes);
+    let mut file = saved("a.mat", &[bytes, head(40, 2, b's')].concat(), read).unwrap();
+    assert!(file.take(None).unwrap_err().contains("`s` is a struct"));
+}
