@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::batches::Column;
 use super::generators::{Generator, GeneratorError, GraphTask, Samples};
-use super::layout::{Layout, read_array};
+use super::layout::{FramesLayout, Layout, read_array};
 use super::models::Domain;
 use super::settings::{self, Settings, Size};
 use super::supervised::add_noise;
@@ -62,7 +62,7 @@ struct Files {
 #[serde(deny_unknown_fields)]
 struct Recording {
     trajectories: String,
-    layout: Option<Layout>,
+    layout: Option<FramesLayout>,
     stride: Option<Size>,
 }
 
@@ -220,8 +220,8 @@ fn steps(trajectories: &Column) -> Result<[Column; 2]> {
     }
 }
 
-/// `axes` counts those of the array but for its frames.
-fn layout_of(given: Option<Layout>, text: &str, shape: &[usize], axes: usize) -> Result<Layout> {
+fn layout_of(given: Option<Layout>, text: &str, shape: &[usize]) -> Result<Layout> {
+    let axes = shape.len();
     given.or(matches!(axes, 2 | 3).then(|| Layout::of(axes - 1, axes, false))).ok_or_else(|| {
         ModelError::new(format!("`{text}` has shape {shape:?}, so the data set needs a `layout`"))
             .with_help("write `layout = \"NHWC\"` or `layout = \"NCHW\"`")
@@ -240,7 +240,7 @@ fn enough(column: Column, text: &str, needed: usize) -> Result<Column> {
 impl Files {
     fn column(&self, folder: &Path, text: &str, needed: usize) -> Result<Column> {
         let array = read_array(folder, text)?;
-        let layout = layout_of(self.layout, text, &array.shape, array.shape.len())?;
+        let layout = layout_of(self.layout, text, &array.shape)?;
         enough(layout.standard(array, self.stride.map_or(1, Size::get), &format!("`{text}`"))?, text, needed)
     }
 }
@@ -249,7 +249,12 @@ impl Recording {
     fn column(&self, folder: &Path, needed: usize) -> Result<Column> {
         let (text, stride) = (&self.trajectories, self.stride.map_or(1, Size::get));
         let array = read_array(folder, text)?;
-        let layout = layout_of(self.layout, text, &array.shape, array.shape.len().saturating_sub(1))?;
-        enough(layout.standard_trajectories(array, stride, &format!("`{text}`"))?, text, needed)
+        let layout = self.layout.or(FramesLayout::suggested(&array.shape)).ok_or_else(|| {
+            ModelError::new(format!("`{text}` has shape {:?}, so the data set needs a `layout`", array.shape))
+                .with_help(
+                    "say where the frames T lie, as in `layout = \"NTX\"`, \"NXT\", \"NTHW\", \"NHWT\" or \"NHWTC\"",
+                )
+        })?;
+        enough(layout.standard(array, stride, &format!("`{text}`"))?, text, needed)
     }
 }

@@ -59,22 +59,6 @@ impl Layout {
         Column::new(gathered(&array, &access), name)
     }
 
-    /// To `[N, frames, grid.., C]`, for an array that has an axis of frames after its first.
-    pub fn standard_trajectories(self, array: Array, stride: usize, name: &str) -> Result<Column> {
-        let (order, has_channels) = self.order();
-        if array.shape.len() != order.len() + usize::from(has_channels) || array.shape.contains(&0) {
-            let layout = format!("{self:?}").to_uppercase();
-            let shape = &array.shape;
-            return Err(ModelError::new(format!(
-                "{name} has shape {shape:?}, and must be {layout} with frames after N"
-            )));
-        }
-        let Column { shape, values } = Column::new(array, name)?;
-        let frames = Column { shape: [&[shape[0] * shape[1]], &shape[2..]].concat(), values };
-        let frames = self.standard(frames.into_array(), stride, name)?;
-        Ok(Column { shape: [&shape[..2], &frames.shape[1..]].concat(), values: frames.values })
-    }
-
     /// Back from `[N, grid.., C]`. Several channels get an axis even if the layout has none.
     pub fn restore(self, array: &Array, channels_first: bool) -> Array {
         let (rank, has_channels) = (array.shape.len(), self.order().1);
@@ -82,6 +66,58 @@ impl Layout {
         order[1..].rotate_right(usize::from(channels_first));
         let access = Access::contiguous(0, 0, &array.shape).permuted(&order);
         gathered(array, &access.only(|axis| has_channels || order[axis] < rank - 1 || array.shape[rank - 1] > 1))
+    }
+}
+
+/// A [`Layout`] with an axis of frames T, which follows N if it is not written.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FramesLayout {
+    frame: Layout,
+    time_axis: usize,
+}
+
+impl TryFrom<String> for FramesLayout {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<FramesLayout, String> {
+        match (serde_json::from_value(text.replacen('T', "", 1).into()), text.find('T').unwrap_or(1)) {
+            (Ok(frame), time_axis @ 1..) => Ok(FramesLayout { frame, time_axis }),
+            _ => Err(format!("`{text}` is not NX, NXC, NCX, NHW, NHWC or NCHW with a T somewhere after N")),
+        }
+    }
+}
+
+impl FramesLayout {
+    /// The layout that a shape suggests: a plane grid is square, and a line has no fewer points than there are frames.
+    pub fn suggested(shape: &[usize]) -> Option<FramesLayout> {
+        let (frame, time_axis) = match *shape {
+            [_, frames, points] if frames <= points => (Layout::Nx, 1),
+            [_, a, b, c] if a != b && b == c => (Layout::Nhw, 1),
+            [_, a, b, c] if a == b && b != c => (Layout::Nhw, 3),
+            _ => return None,
+        };
+        Some(FramesLayout { frame, time_axis })
+    }
+
+    /// To `[N, frames, grid.., C]`.
+    pub fn standard(self, mut array: Array, stride: usize, name: &str) -> Result<Column> {
+        let (order, has_channels) = self.frame.order();
+        let rank = order.len() + usize::from(has_channels);
+        if array.shape.len() != rank || array.shape.contains(&0) || array.complex {
+            let (shape, mut layout) = (&array.shape, format!("{:?}", self.frame).to_uppercase());
+            layout.insert(self.time_axis, 'T');
+            return Err(ModelError::new(format!("{name} has shape {shape:?}, and must be real, laid out as {layout}")));
+        }
+        if self.time_axis > 1 {
+            let mut order = Vec::from_iter(0..rank);
+            order[1..=self.time_axis].rotate_right(1);
+            array = gathered(&array, &Access::contiguous(0, 0, &array.shape).permuted(&order));
+        }
+        let Column { shape, values } = Column::new(array, name)?;
+        let frames = Column { shape: [&[shape[0] * shape[1]], &shape[2..]].concat(), values };
+        let frames = self.frame.standard(frames.into_array(), stride, name)?;
+        Ok(Column { shape: [&shape[..2], &frames.shape[1..]].concat(), values: frames.values })
     }
 }
 

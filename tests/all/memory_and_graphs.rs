@@ -6,6 +6,7 @@ use lemmacheck::operator::graph::{Dag, Tensor};
 use lemmacheck::operator::model::relative_distance;
 use lemmacheck::operator::models::power_sum;
 use lemmacheck::operator::parameters::{Parameters, Weights};
+use lemmacheck::weights::{Array, Values, write_npy};
 
 use crate::project::Project;
 use crate::training::{load, save};
@@ -134,4 +135,28 @@ fn chimeras_masks_are_the_exact_resolvents_of_its_specs() {
         let project = Project::new(&format!("{spec}\n[check.mask]\nsweep = {sweep:?}\nclaim = '{claim}'"));
         project.run("check spec.toml --only mask").exits(0).prints("proved");
     }
+}
+
+#[test]
+fn time_may_be_any_axis_after_the_samples() {
+    let saved = |shape: &[usize], layout: &str| {
+        let project =
+            Project::new(&format!("[object.D]\nkind = 'dataset'\ntrajectories = 'u.npy'\ntest_samples = 1\n{layout}"));
+        let values = Values::F32((0..shape.iter().product::<usize>()).map(|k| k as f32).collect());
+        write_npy(&project.path("u.npy"), &Array::real(shape.to_vec(), values)).unwrap();
+        let run = project.run("save spec.toml D --output d.safetensors");
+        let target =
+            lemmacheck::weights::read(&project.path("d.safetensors")).map(|file| file.arrays["target"].clone());
+        target.map(|target| (target.shape, target.values.to_f32()[..3].to_vec())).map_err(|_| run.exits(2).stderr)
+    };
+    assert_eq!(saved(&[1, 4, 4, 3], ""), Ok((vec![1, 2, 4, 4, 1], vec![1.0, 4.0, 7.0])));
+    assert_eq!(saved(&[1, 3, 4, 4], ""), Ok((vec![1, 2, 4, 4, 1], vec![16.0, 17.0, 18.0])));
+    assert_eq!(saved(&[1, 4, 4, 3], "layout = 'NHW'"), Ok((vec![1, 3, 4, 3, 1], vec![12.0, 13.0, 14.0])));
+    assert_eq!(saved(&[1, 5, 3], "layout = 'NXT'"), Ok((vec![1, 2, 5, 1], vec![1.0, 4.0, 7.0])));
+    assert_eq!(saved(&[1, 4, 5, 3, 2], "layout = 'NHWTC'"), Ok((vec![1, 2, 4, 5, 2], vec![2.0, 3.0, 8.0])));
+    for shape in [&[1, 5, 3][..], &[1, 4, 4, 4], &[1, 3, 4, 5]] {
+        assert!(saved(shape, "").unwrap_err().contains("needs a `layout`"));
+    }
+    assert!(saved(&[1, 5, 3], "layout = 'TNX'").unwrap_err().contains("after N"));
+    assert!(saved(&[1, 5, 3], "layout = 'NHWT'").unwrap_err().contains("laid out as NHWT"));
 }
