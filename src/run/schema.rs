@@ -5,8 +5,14 @@ use serde_json::{Map, Value, json};
 use crate::objects::KINDS;
 use crate::spec::{CHECK_KEYS, FILE_KEYS, MEASURED_KINDS, Verdict};
 
+const GRAPH_FILE: &[&str] = &["header", "index", "format", "numbering"];
 /// The keys that are read with the spec, and do not reach the object as they are written.
-const FILE_BACKED: [(&str, &[&str]); 4] = [
+const FILE_BACKED: [(&str, &[&str]); 9] = [
+    ("matrix", &["header", "index"]),
+    ("graph", GRAPH_FILE),
+    ("ising", GRAPH_FILE),
+    ("protocol", GRAPH_FILE),
+    ("task", GRAPH_FILE),
     ("darcy", &["sample"]),
     ("network", &["file", "train", "example_input", "example_output"]),
     ("operator", &["file", "arch", "data", "train"]),

@@ -17,6 +17,7 @@ mod mentions;
 mod read;
 mod source;
 mod sweep;
+mod table_file;
 #[cfg(test)]
 mod tests;
 mod value;

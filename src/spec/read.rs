@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::data_file::Format;
 use super::value::Entry;
 use super::{
     ArrayFiles, Check, DataFile, Expectation, InputError, Learned, Let, MEASURED_KINDS, Object, Spec, Text, Use,
@@ -121,15 +120,10 @@ fn objects(path: &Path, section: &Entry, learned: &mut Vec<Learned>) -> Result<V
         if kind == "network" {
             learned.push(network(path, &object, &table)?);
         }
+        object.file = DataFile::of(path, &kind, &entries, section)?;
         for entry in entries.iter().filter(|entry| kind != "network" || entry.key.value != "train") {
             let key = entry.key.value.clone();
-            if let Some(format) = Format::of(&kind).filter(|_| key == "file") {
-                if let Some(other) = format.replaces.iter().copied().find_map(value) {
-                    let message = format!("{} from a `file` takes no `{}`", format.holds, other.key.value);
-                    return Err(other.key.error(message));
-                }
-                object.file = Some(DataFile::new(path, entry.text()?, format));
-            } else if key != "note" && key != "ref" {
+            if key != "note" && key != "ref" && !object.file.as_ref().is_some_and(|file| file.takes(&key)) {
                 object
                     .texts
                     .push((Place::ObjectKey { object: object.name.clone(), key: key.clone() }, entry.key.clone()));

@@ -30,6 +30,7 @@ mod saved_files;
 mod shards;
 mod statements;
 mod sweeps;
+mod table_files;
 mod trained;
 mod training;
 mod unified;

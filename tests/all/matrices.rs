@@ -222,7 +222,7 @@ fn a_bad_file_is_named_with_its_flaw() {
         (market("coordinate complex general\n1 1 1\n1 1 1 1\n"), "`complex`"),
         (market("array real general\n1 1\nnan\n"), "`nan` in line 3"),
         (market("array real general\n99999 99999\n"), "1 to 2000"),
-        (b"1,2\n3,4\n".to_vec(), "does not start like"),
+        (market("array\n1 1\n1\n"), "does not start like"),
     ] {
         project.write("a", contents);
         let document = project.run("check spec.toml --format json").exits(2).json();

@@ -7,15 +7,18 @@ const MAX_EXPONENT: u16 = 4000;
 /// Entries are exact, so `1e4000` takes as much room as its 4001 digits.
 const MAX_DIGITS: usize = 1 << 28;
 
-/// About how many digits the entries have when they are written out.
-fn digits<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
+/// Bounds the digits that the entries have when they are written out.
+pub(super) fn check_digits<'a>(words: impl Iterator<Item = &'a str>) -> Result<(), String> {
     let exponent = |word: &str| word.split_once(['e', 'E', 'd', 'D'])?.1.parse::<i16>().ok();
     let length = |word: &str| word.len() + usize::from(exponent(word).unwrap_or(0).unsigned_abs());
-    lines.flat_map(str::split_whitespace).map(length).sum()
+    if words.map(length).sum::<usize>() > MAX_DIGITS {
+        return Err(format!("its entries have over {MAX_DIGITS} digits in all, once their exponents are written out"));
+    }
+    Ok(())
 }
 
 /// C's and Fortran's forms: `-1.5`, `.5`, `+2.E-3`, `1.0D+00`.
-fn number(word: &str) -> Option<Rational> {
+pub(super) fn number(word: &str) -> Option<Rational> {
     let (mantissa, exponent) = word.split_once(['e', 'E', 'd', 'D']).unwrap_or((word, "0"));
     let exponent = exponent.parse::<i16>().ok().filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
     let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
@@ -32,7 +35,7 @@ pub(super) fn read(text: &str) -> Result<Stored, String> {
     let (format, field, symmetry) = match banner.trim_start_matches('%').split_whitespace().collect::<Vec<_>>()[..] {
         ["matrixmarket", "matrix", format @ ("coordinate" | "array"), field, symmetry] => (format, field, symmetry),
         _ => {
-            return Err("it is no .npy file, and does not start like `%%MatrixMarket matrix array real general`".into());
+            return Err("it does not start like `%%MatrixMarket matrix array real general`".into());
         }
     };
     let (is_sparse, has_values) = (format == "coordinate", field != "pattern");
@@ -61,9 +64,7 @@ pub(super) fn read(text: &str) -> Result<Stored, String> {
         return Err(format!("it is {rows} by {columns}, so it cannot be {symmetry}"));
     }
 
-    if digits(lines.clone().map(|(_, line)| line)) > MAX_DIGITS {
-        return Err(format!("its entries have over {MAX_DIGITS} digits in all, once their exponents are written out"));
-    }
+    check_digits(lines.clone().flat_map(|(_, line)| line.split_whitespace()))?;
 
     let value =
         |line, word: &str| number(word).ok_or_else(|| format!("`{word}` in line {line} is not a finite number"));

@@ -1,15 +1,19 @@
 //! Matrices in files, as keys of the object.
 
+mod archive;
 mod market;
 mod npy;
+mod text;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::table_file::Margins;
 use crate::disk::{self, Limit};
 use crate::formula::syntax::exact_decimal;
 use crate::kernel::{Field, ObjectText};
 use crate::number::Rational;
+use crate::operator::layout::file_and_name;
 
 const MAX_SIDE: usize = 2000;
 
@@ -45,14 +49,25 @@ impl Stored {
     }
 }
 
-/// The contents decide the format, not the name.
-pub(super) fn read(path: &Path) -> Result<ObjectText, String> {
+/// `array` names one of several in the file, as does a path that ends in `:NAME`.
+pub(super) fn read(path: &Path, array: Option<&str>, margins: Margins) -> Result<ObjectText, String> {
+    let (path, array) = match path.to_str().map(file_and_name) {
+        Some((file, Some(name))) if array.is_none() && !path.exists() => (Path::new(file), Some(name)),
+        _ => (path, array),
+    };
     let bytes = disk::read(path, Limit::DATA).map_err(|error| error.to_string())?;
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    // Without its banner, a Matrix Market file would pass for a table of three columns.
+    let first_line = bytes.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_market = extension == "mtx" || String::from_utf8_lossy(first_line).to_lowercase().contains("matrixmarket");
     let stored = match bytes.as_slice() {
+        _ if array.is_some() => archive::read(path, array),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(&bytes),
-        [b'P', b'K', ..] => Err("it is an archive, such as an .npz; save the one matrix with `numpy.save`".into()),
+        [b'P', b'K', 3, 4, ..] => archive::read(path, None),
+        _ if extension == "mat" => archive::read(path, None),
         [0x1f, 0x8b, ..] => Err("it is compressed; run `gunzip` on it".into()),
-        _ => market::read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')),
+        _ if is_market => market::read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')),
+        _ => text::read(&bytes, margins),
     };
     stored.map(Stored::keys)
 }

@@ -1,0 +1,105 @@
+//! Graphs in files. One that can be read in two ways is refused, with the key that decides.
+
+mod adjacency;
+mod edges;
+mod vertices;
+
+use std::path::Path;
+
+use self::vertices::Numbering;
+use super::table_file::{self, Margins};
+use super::value::Entry;
+use super::{InputError, suggestion};
+use crate::disk::{self, Limit};
+use crate::kernel::ObjectText;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Edges,
+    Lists,
+    Matrix,
+}
+
+const FORMS: [(&str, Form); 3] =
+    [("edge list", Form::Edges), ("adjacency list", Form::Lists), ("adjacency matrix", Form::Matrix)];
+const NUMBERINGS: [(&str, Numbering); 3] =
+    [("from 0", Numbering::From(0)), ("from 1", Numbering::From(1)), ("by name", Numbering::ByName)];
+
+#[derive(Clone, Debug)]
+pub(super) struct Options {
+    form: Option<Form>,
+    numbering: Option<Numbering>,
+    has_vertices: bool,
+    /// Whether anything in the spec may depend on which vertex has which number.
+    numbers_matter: bool,
+}
+
+/// What a file lists, by its own labels, each with its line.
+#[derive(Default)]
+struct Listed {
+    labels: Vec<(usize, String)>,
+    /// Places in `labels`.
+    edges: Vec<[usize; 2]>,
+    /// Whether a vertex without edges is among the labels too.
+    is_complete: bool,
+    /// The number of vertices, if the file states it.
+    count: Option<usize>,
+}
+
+impl Listed {
+    fn add(&mut self, line: usize, label: &str) -> usize {
+        self.labels.push((line, label.into()));
+        self.labels.len() - 1
+    }
+}
+
+impl Options {
+    /// `objects` is the table of all the spec's objects.
+    pub fn of(entries: &[Entry], objects: &Entry) -> Result<Options, InputError> {
+        Ok(Options {
+            form: choice(entries, "format", &FORMS)?,
+            numbering: choice(entries, "numbering", &NUMBERINGS)?,
+            has_vertices: entries.iter().any(|entry| entry.key.value == "vertices"),
+            numbers_matter: numbers_matter(objects)?,
+        })
+    }
+}
+
+fn choice<T: Copy>(entries: &[Entry], key: &str, choices: &[(&'static str, T)]) -> Result<Option<T>, InputError> {
+    let Some(entry) = entries.iter().find(|entry| entry.key.value == key) else { return Ok(None) };
+    let text = entry.text()?;
+    let found = choices.iter().find(|(name, _)| *name == text.value).map(|&(_, value)| Some(value));
+    found.ok_or_else(|| {
+        let help = suggestion(&text.value, choices.iter().map(|(name, _)| *name));
+        text.error(format!("`{key}` cannot be `{}`", text.value)).with_help(help)
+    })
+}
+
+/// Errs on the side of yes: any word that can single out a vertex counts, wherever it stands.
+fn numbers_matter(objects: &Entry) -> Result<bool, InputError> {
+    let has = |text: &str, words: &[&str]| text.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
+    let mut matter = has(objects.location.source_text(), &["marginal", "belief", "protocol", "task", "arcs"]);
+    for object in objects.table("[object.NAME]")? {
+        matter |= object.table("[object.NAME]")?.iter().any(|entry| match entry.key.value.as_str() {
+            "field" if entry.list().is_some() => true,
+            "field" | "coupling" => has(entry.location.raw(), &["u", "v"]),
+            _ => false,
+        });
+    }
+    Ok(matter)
+}
+
+pub(super) fn read(path: &Path, margins: Margins, options: &Options) -> Result<ObjectText, String> {
+    let bytes = disk::read(path, Limit::DATA).map_err(|error| error.to_string())?;
+    if bytes.starts_with(b"%%MatrixMarket") {
+        return Err("it is a Matrix Market file; save the graph as an edge list".into());
+    }
+    let rows = table_file::rows(&bytes)?;
+    let is_lists = path.extension().is_some_and(|extension| extension == "adjlist");
+    let listed = match options.form.or(is_lists.then_some(Form::Lists)) {
+        Some(Form::Lists) => adjacency::lists(rows, margins)?,
+        Some(Form::Matrix) => adjacency::matrix(rows, margins)?,
+        form => edges::read(rows, margins, form.is_some())?,
+    };
+    vertices::keys(&listed, options)
+}

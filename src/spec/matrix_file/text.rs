@@ -1,0 +1,39 @@
+//! A matrix as a table of decimals, each of which stands for itself.
+
+use super::Stored;
+use super::market::{check_digits, number};
+use crate::spec::table_file::{self, Margins, Row, Table, counts_up, has_headings};
+
+pub(super) fn read(bytes: &[u8], margins: Margins) -> Result<Stored, String> {
+    let rows = table_file::rows(bytes)?;
+    let has_header = margins.header.unwrap_or(has_headings(&rows));
+    let table = Table::new(rows, has_header, margins.index)?;
+    let (rows, width) = (&table.rows, table.width()?);
+    let mut stored = Stored::new(rows.len() as u64, width as u64)?;
+    check_digits(rows.iter().flat_map(|row| &row.cells).map(String::as_str))?;
+    for (i, Row { line, cells }) in rows.iter().enumerate() {
+        for (j, cell) in cells.iter().enumerate() {
+            let advice = if j == 0 { "; set `index` or `header` if it is a label" } else { "" };
+            let value =
+                number(cell).ok_or_else(|| format!("`{cell}` in line {line} is not a finite number{advice}"))?;
+            stored.entries.extend((!value.is_zero()).then_some(((i, j), value)));
+        }
+    }
+    // pandas labels rows and columns 0, 1, ..., and R its rows 1, 2, ... Labels do not make a matrix symmetric.
+    let is_square = rows.len() == width;
+    if is_square && stored.entries.iter().all(|(&(i, j), value)| stored.entries.get(&(j, i)) == Some(value)) {
+        return Ok(stored);
+    }
+    let starts = |first| counts_up(rows.iter().map(|row| &row.cells[0]), first);
+    if margins.header.is_none() && !has_header && rows.len() > 1 && counts_up(&rows[0].cells, 0) {
+        Err(format!("line {} may number the columns; add `header = true` if so, or else `false`", rows[0].line))
+    } else if margins.index.is_none()
+        && table.index.is_none()
+        && rows.len().min(width) > 1
+        && (starts(0) || (starts(1) && !is_square))
+    {
+        Err("its first column may number the rows; add `index = true` if so, or else `false`".into())
+    } else {
+        Ok(stored)
+    }
+}
