@@ -18,6 +18,7 @@ mod names;
 mod read;
 mod source;
 mod sweep;
+mod table_file;
 #[cfg(test)]
 mod tests;
 mod value;

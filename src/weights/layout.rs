@@ -15,7 +15,7 @@ impl Allowance {
     }
 
     /// An empty vector with room for `count` items.
-    fn reserve<T>(&mut self, count: u64) -> Outcome<Vec<T>> {
+    pub fn reserve<T>(&mut self, count: u64) -> Outcome<Vec<T>> {
         let bytes = count.saturating_mul(size_of::<T>() as u64);
         let size = || format!("{:.1} GB", bytes as f64 / 1e9);
         self.0 = self.0.checked_sub(bytes).ok_or_else(|| {
@@ -41,7 +41,9 @@ pub(super) struct Archive<'a>(zip::ZipArchive<Cursor<&'a [u8]>>);
 
 impl Archive<'_> {
     pub fn open(bytes: &[u8]) -> Outcome<Archive<'_>> {
-        let archive = zip::ZipArchive::new(Cursor::new(bytes));
+        // Left to guess the offset, the crate starts one record late if the first is as long as PyTorch's ZIP64 trailer.
+        let config = zip::read::Config { archive_offset: zip::read::ArchiveOffset::Known(0) };
+        let archive = zip::ZipArchive::with_config(config, Cursor::new(bytes));
         archive.map(Archive).map_err(|error| format!("it is cut short, or no ZIP archive: {error}"))
     }
 
