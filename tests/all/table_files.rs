@@ -23,6 +23,7 @@ fn every_spelling_of_a_graph_gives_the_same_one() {
     // A triangle with a tail.
     for (keys, text) in [
         ("", "0 1\n0 2\n1 2\n2 3\n"),
+        ("header = true", "0,1\n5,6\n5,7\n6,7\n7,8\n"),
         ("", "1 2\n1 3\n2 3\n3 4\n"),
         ("", "# Nodes: 4\n10\t20\n10\t30\n20\t30\n30\t90000000000\n"),
         ("", ",source,target\n0,5,6\n1,5,7\n2,6,7\n3,7,8\n"),
@@ -73,6 +74,8 @@ fn a_graph_that_reads_two_ways_is_refused() {
         ("", "0,4,5\n1,5,6\n2,6,4\n3,6,7\n", "`index = true`"),
         ("", "id,x,y\n7,0,1\n7,1,2\n", "line 2 has 3 cells"),
         ("", "3 2\n0 1\n1 2\n", "numbers of vertices and edges"),
+        ("", "0,1\n10,20\n20,30\n", "numbers for the columns"),
+        ("", "0,1\nann,bob\nbob,cy\n", "numbers for the columns"),
         ("", "who,whom\na,b\n", "may be headings"),
         ("", "from,to,cost\n0,1,2\n1,,2\n", "line 3 lacks a vertex"),
         ("", "from,to\na,b\nb,NA\n", "line 3 lacks a vertex"),

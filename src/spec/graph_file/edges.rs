@@ -77,6 +77,8 @@ fn starts_with_header(rows: &[Row]) -> Result<bool, String> {
         return Ok(true);
     } else if stated_count(rows).is_some() {
         return Err(format!("line {line} may be the numbers of vertices and edges; {SAY_HEADER}"));
+    } else if may_be_column_numbers(rows) {
+        return Err(format!("line {line} may be pandas' numbers for the columns; {SAY_HEADER}"));
     } else if !cells.iter().all(|cell| is_word(cell)) {
         return Ok(false);
     }
@@ -87,6 +89,12 @@ fn starts_with_header(rows: &[Row]) -> Result<bool, String> {
         (false, true) => Ok(false),
         _ => Err(format!("line {line} may be headings; {SAY_HEADER}")),
     }
+}
+
+/// Whether the first row is `0,1`, which pandas writes above unnamed columns, and no later edge meets either vertex.
+fn may_be_column_numbers(rows: &[Row]) -> bool {
+    let mut ends = rows[1..].iter().flat_map(|row| row.cells.iter().take(2));
+    rows.len() > 1 && rows[0].cells == ["0", "1"] && ends.all(|end| !matches!(number(end), Some(0 | 1)))
 }
 
 /// Further columns are attributes only if they can be nothing else.
