@@ -60,6 +60,7 @@ impl Method {
             Rule::Expand { coordinates: true, .. } => Method::Coordinates,
             Rule::Expand { .. } => Method::Algebra,
             Rule::Integrate(_) => Method::TermByTerm,
+            Rule::Semidefinite(_) => Method::GramMatrix,
             Rule::Spectral(_) => Method::SpectralTheorem,
             Rule::Limit { .. } => Method::TailBounds,
             Rule::Fact { name, .. } => Method::of_fact(name)?,

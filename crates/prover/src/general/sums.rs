@@ -42,7 +42,13 @@ impl Range {
     /// The step from `constant + sum of weight*term` having a sign at each index to the same for the sums.
     pub fn rule(&self, weighted: &[(Term, Term)], constant: &Term, sign: Signed) -> Rule {
         let parts = weighted.iter().map(|(weight, sum)| [weight.clone(), sum.clone(), Term::one()]).collect();
-        Rule::Integrate(Integrate { variable: self.index.clone(), parts, constant: constant.clone(), sign })
+        Rule::Integrate(Integrate {
+            variable: self.index.clone(),
+            parts,
+            constant: constant.clone(),
+            sign,
+            almost_surely: Vec::new(),
+        })
     }
 
     /// A number as a constant plus multiples of the sums of its products of atoms with the index.
@@ -169,8 +175,16 @@ fn equal_termwise(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
             }
         }
     }
-    prover
-        .apply(&mut draft, Rule::Integrate(Integrate { variable: range.index, parts, constant, sign: Signed::Zero }))?;
+    prover.apply(
+        &mut draft,
+        Rule::Integrate(Integrate {
+            variable: range.index,
+            parts,
+            constant,
+            sign: Signed::Zero,
+            almost_surely: Vec::new(),
+        }),
+    )?;
     super::equations::orient(prover, &mut draft);
     prover.by_expanding(draft)
 }

@@ -194,6 +194,7 @@ pub fn linearise(prover: &mut Prover, draft: &mut Draft, range: &Range) -> Optio
                         parts,
                         constant: Term::zero(),
                         sign: Signed::Zero,
+                        almost_surely: Vec::new(),
                     }),
                 );
             }

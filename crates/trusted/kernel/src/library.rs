@@ -35,10 +35,18 @@ pub struct Fact {
 }
 
 /// The axioms, and then the lemmas.
-pub static FACTS: LazyLock<Vec<Fact>> = LazyLock::new(|| {
-    let read = |text| serde_json::from_str::<Vec<Fact>>(text).expect("the library is well formed");
-    [AXIOMS, LEMMAS].into_iter().flat_map(read).collect()
-});
+pub static FACTS: LazyLock<Vec<Fact>> = LazyLock::new(|| [AXIOMS, LEMMAS].into_iter().flat_map(read).collect());
+
+/// A property of the variables means that the claim is defined and true. Each uses only those before it.
+pub static DEFINITIONS: LazyLock<Vec<Fact>> = LazyLock::new(|| read(include_str!("../library/definitions.json")));
+
+/// The variables of each are parameters, a function, and twice what is given at a point. If the hypotheses hold for each
+/// ordered pair of finitely many data, then some one function meets the claim at each datum.
+pub static EXTENSIONS: LazyLock<Vec<Fact>> = LazyLock::new(|| read(include_str!("../library/extensions.json")));
+
+fn read(text: &str) -> Vec<Fact> {
+    serde_json::from_str(text).expect("the library is well formed")
+}
 
 impl Fact {
     pub fn problem(&self) -> &Problem {

@@ -170,7 +170,7 @@ impl Problem {
         scope.declared_spaces = scope.spaces().len();
         scope.check_definitions().map_err(|error| located(Place::Claim, error))?;
 
-        let (mut variables, mut places, mut hypotheses) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut variables, mut places) = (Vec::new(), Vec::new());
         for ((place, binding), general) in bindings().zip(general) {
             let (term, domain) = match general {
                 Some(Some(declared)) => declared,
@@ -178,17 +178,13 @@ impl Problem {
                 None => (number(binding), scope.domain(binding, &none).map_err(|error| located(place.clone(), error))?),
             };
             check_domain(&domain, &term, place.clone())?;
+            let membership = Term::all(domain.membership(&term));
+            scope.refuse_random(membership, &binding.span).map_err(|error| located(place.clone(), error))?;
             places.push(place);
             variables.push(Variable { name: binding.name.text.clone(), term, domain });
         }
-        let mut condition = |place: Place, text: &str| {
-            let syntax = parsed(place.clone(), text, syntax::parse_formula)?;
-            scope.condition(&syntax, &none).map_err(|error| located(place, error))
-        };
-        for (index, text) in statement.assume.iter().enumerate() {
-            hypotheses.push(condition(Place::Assume(index), text)?);
-        }
-        let (conclusion, spaces) = (condition(Place::Claim, &statement.claim)?, scope.spaces().to_vec());
+        let (hypotheses, conclusion) = conditions(statement, &mut scope)?;
+        let spaces = scope.spaces().to_vec();
         refuse_early_ranges(&variables, &places, &spaces)?;
         let hypotheses = [ranges(&variables, &spaces, scope.declared_spaces), hypotheses].concat();
         let claim = Claim { spaces, variables, hypotheses, conclusion };
@@ -249,8 +245,29 @@ impl Problem {
             Some(_) => FormulaError { span: 0..text.len(), ..error.error },
             None => error.error,
         };
-        scope.term(&syntax::parse_formula(text)?, &Locals::default()).map_err(in_text)
+        let term = scope.term(&syntax::parse_formula(text)?, &Locals::default()).map_err(in_text)?;
+        scope.refuse_random(term, &(0..text.len())).map_err(in_text)
     }
+}
+
+/// The assumptions and the claim. Before each comes the hypothesis that the expectations which it reaches are finite.
+fn conditions(statement: &Statement, scope: &mut Scope) -> Result<(Vec<Term>, Term), StatementError> {
+    let texts = statement.assume.iter().enumerate().map(|(index, text)| (Place::Assume(index), text));
+    let mut condition = |(place, text): (Place, &String)| {
+        let syntax = parsed(place.clone(), text, syntax::parse_formula)?;
+        let term =
+            scope.condition(&syntax, &Locals::default()).and_then(|term| scope.refuse_random(term, &syntax.span));
+        term.map_err(|error| located(place, error))
+    };
+    let mut read = || Vec::from_iter(texts.clone().chain([(Place::Claim, &statement.claim)]).map(&mut condition));
+    // A later formula may show the shape of a function that an earlier one leaves open.
+    let first: Result<Vec<Term>, _> = read().into_iter().collect();
+    let all = first.or_else(|_| read().into_iter().collect::<Result<_, _>>())?;
+    let finite =
+        |condition: &Term| Some(condition).filter(|_| scope.has_outcome() && !scope.is_library).map(Term::converges);
+    let mut hypotheses = Vec::from_iter(all.iter().flat_map(|own| finite(own).into_iter().chain([own.clone()])));
+    let claim = hypotheses.pop().unwrap_or_else(|| Term::truth(false));
+    Ok((hypotheses, claim))
 }
 
 /// A range may read a space only once the variables of its dimension have their ranges.

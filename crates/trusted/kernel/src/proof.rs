@@ -106,6 +106,10 @@ pub enum Rule {
     Integrate(Integrate),
     Spectral(Spectral),
     Limit { term: Term, start: Term, terms: u32 },
+    Definition(usize),
+    Differentiate { gradient: Term, slope: Term, direction: Term },
+    Extend(Term),
+    Semidefinite(Semidefinite),
 }
 
 impl Rule {
@@ -118,10 +122,13 @@ impl Rule {
             | Rule::Unfold
             | Rule::Disjunct(_)
             | Rule::Either(_) => Vec::new(),
-            Rule::Forget(_) | Rule::TakeBranches | Rule::Expand { .. } | Rule::Abstract => Vec::new(),
+            Rule::Forget(_) | Rule::TakeBranches | Rule::Expand { .. } | Rule::Abstract | Rule::Definition(_) => {
+                Vec::new()
+            }
             Rule::Introduce(a)
             | Rule::Cases(a)
             | Rule::Have(a)
+            | Rule::Extend(a)
             | Rule::Enumerate { variable: a, .. }
             | Rule::Bound { term: a, .. } => vec![a],
             Rule::Peel { term: a, .. }
@@ -141,7 +148,13 @@ impl Rule {
             Rule::Combine(parts) => parts.iter().flatten().map(|factor| &factor.0).collect(),
             Rule::Anchor(anchor) => [&anchor.variable].into_iter().chain(&anchor.at).collect(),
             Rule::Tangent(centre) => centre.iter().flat_map(|(variable, value)| [variable, value]).collect(),
-            Rule::Integrate(step) => step.parts.iter().flatten().chain([&step.variable, &step.constant]).collect(),
+            Rule::Integrate(step) => {
+                step.parts.iter().flatten().chain([&step.variable, &step.constant]).chain(&step.almost_surely).collect()
+            }
+            Rule::Differentiate { gradient, slope, direction } => vec![gradient, slope, direction],
+            Rule::Semidefinite(step) => {
+                step.shifted.iter().chain(&step.points).chain(step.rows.iter().map(|row| &row.2)).collect()
+            }
             Rule::Spectral(step) => [&step.operator, &step.variable, &step.function]
                 .into_iter()
                 .chain(&step.lower)
@@ -151,17 +164,33 @@ impl Rule {
     }
 }
 
-/// A linear relation that holds between integrands at each point holds between their sums or integrals.
+/// A linear relation that holds between integrands at each point holds between their sums, integrals or expectations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Integrate {
     /// A new variable for the point.
     pub variable: Term,
-    /// Each is a sum or an integral, between the factors that multiply it on the left and on the right.
+    /// Each is a sum, an integral or an expectation, between the factors that multiply it on the left and on the right.
     pub parts: Vec<[Term; 3]>,
     /// Added at each point.
     pub constant: Term,
     pub sign: Signed,
+    /// Events of probability 1, which may be assumed at the point.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub almost_surely: Vec<Term>,
+}
+
+/// The claim's gap, less weighted instances of hypotheses, is a semidefinite quadratic form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Semidefinite {
+    /// The form is read in the differences of these from the first, so that one which is invariant has a row of zeros.
+    pub shifted: Vec<Term>,
+    /// Conditions that are read from left to right.
+    pub equations: Vec<usize>,
+    pub points: Vec<Term>,
+    /// A condition, the positions of the points for its outer `all`s, and a weight.
+    pub rows: Vec<(usize, Vec<usize>, Term)>,
 }
 
 /// A function of a symmetric operator has the sign that the same function of a number has on the spectrum.

@@ -196,6 +196,12 @@ pub enum Rejection {
     NotAFunctionOf(Term),
     #[error("`{0}` is not a limit along the reals or the integers")]
     NotALimit(Term),
+    #[error("the step does not name comparisons and equations of a workable size")]
+    NotQuadratic,
+    #[error("what is left of the claim is not a semidefinite form")]
+    NotSemidefinite,
+    #[error("points {0} and {1} do not meet the hypotheses of the extension theorem")]
+    NoExtension(usize, usize),
 
     // Integers.
     #[error("the order is out of range")]

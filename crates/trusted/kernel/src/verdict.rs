@@ -100,11 +100,8 @@ impl Claim {
                 renaming.unify(variable.sort(), value.sort()) && !value.is_uncertain(),
                 Rejection::WrongSort(value.clone()),
             )?;
-            legitimate.push(match (variable.sort().signature(), value.sort().signature()) {
-                (Some(([own], _)), Some(([sort], _))) if variable.at(&Term::fresh_of(own)).is_total() => {
-                    let point = Term::fresh_of(sort);
-                    Term::every(&Term::truth(true).of(&point), &value.at(&point).defined().of(&point))
-                }
+            legitimate.push(match variable.sort().signature() {
+                Some(([own], _)) if variable.at(&Term::fresh_of(own)).is_total() => value.defined_throughout(),
                 _ if variable.is_integer() => value.integral(),
                 _ => value.defined(),
             });

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use dashu_base::Abs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::general::fold_general;
+use super::general::{Symbol, fold_general};
 use super::term::{Op, Term};
 use crate::number::exact::{self, Exact};
 use crate::number::{Binary, Rational, Signs, Unary};
@@ -99,7 +99,10 @@ fn fold_identities(op: &Op, args: &[Term]) -> Option<Term> {
             }
         }
         (Op::Holds, [a]) if a.is_total() => a.clone(),
-        (Op::Defined, [a]) => a.defined(),
+        // The formula for the domain of these has `Defined` in it, and would grow each time that it is rebuilt.
+        (Op::Defined, [a]) if a.arguments_of(Symbol::Gradient).or(a.arguments_of(Symbol::Prox)).is_none() => {
+            a.defined()
+        }
         _ => return None,
     })
 }

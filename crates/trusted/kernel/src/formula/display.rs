@@ -146,8 +146,13 @@ impl Printer {
                 self.infix(a, " == ", b, [Level::Comparison, Level::Sum], context)
             }
             (Op::General(General::Symbol(Symbol::Apply)), [f, args @ ..]) => {
-                self.call(&plain_name(f.op()), ["(", ")"], args)
+                self.call(&plain_name(f.op()), ["(", ")"], if args == [outcome()] { &[] } else { args })
             }
+            (Op::General(General::Symbol(Symbol::Mean | Symbol::Independent)), functions) => self.call(
+                &plain_name(term.op()),
+                ["(", ")"],
+                &Vec::from_iter(functions.iter().map(|f| f.at(&outcome()))),
+            ),
             (Op::General(General::Symbol(symbol @ (Symbol::All | Symbol::Limit))), [range, body]) => {
                 self.over_range(*symbol, range, body)
             }
@@ -266,6 +271,11 @@ impl Printer {
     }
 }
 
+/// What is not written after the name of a random variable.
+fn outcome() -> Term {
+    Term::variable("#outcome", false)
+}
+
 /// The opposite of a term that would be written with a minus in front.
 fn without_minus(term: &Term) -> Option<Term> {
     match (term.op(), term.args()) {
@@ -280,6 +290,7 @@ fn without_minus(term: &Term) -> Option<Term> {
 pub(super) fn plain_name(op: &Op) -> String {
     match op {
         Op::Variable { name, .. } | Op::General(General::Variable { name, .. }) => name.to_string(),
+        Op::General(General::Property(name) | General::Extension(name)) => (*name).into(),
         Op::General(General::Zero(..)) => "0".into(),
         Op::General(General::In(_, spatial)) => name_in(&SPATIAL_NAMES, spatial).into(),
         Op::General(General::Symbol(symbol)) => name_in(&SYMBOL_NAMES, symbol).into(),

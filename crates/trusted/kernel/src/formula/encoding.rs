@@ -56,6 +56,8 @@ impl Encoder {
                     self.write(body);
                     format!("lambda:{sort}:{count}")
                 }
+                General::Property(name) => format!("property:{name}:{count}"),
+                General::Extension(name) => format!("extension:{name}:{count}"),
                 General::Zero(..) => format!("zero:{}", term.sort()),
                 General::In(space, _) => format!("{}:{space}:{count}", plain_name(term.op())),
                 General::Symbol(_) => format!("{}:{count}", plain_name(term.op())),
@@ -131,6 +133,8 @@ impl Decoder {
                 let whole = args[0].defined();
                 Some(Term::intern(Op::Defined, args)).filter(|opaque| whole.contains(opaque))
             }
+            (_, ["property", name, count]) => Term::property(name, &Vec::from_iter(&self.pop(count.parse().ok()?)?)),
+            (_, ["extension", name, count]) => Term::extension(name, self.pop(count.parse().ok()?)?),
             (_, ["zero", sort]) => {
                 let (rows, columns) = sort.parse::<Sort>().ok()?.spaces()?;
                 self.applied(Op::General(General::Zero(rows, columns)), 0)

@@ -165,6 +165,7 @@ impl<'m> Expansion<'m> {
                 }
                 form => combination(&form, a).same(&a.zero_like()),
             },
+            (Op::Defined, [inner]) if inner.arguments_of(Symbol::Gradient).is_some() => term.clone(),
             (Op::Defined, [inner]) if inner.is_opaque() && !matches!(inner.op(), Op::Fold(..) | Op::If) => {
                 let arguments = Term::all(rewritable(inner).map(|position| inner.args()[position].defined()));
                 self.term(&arguments)?.and(&self.with_expanded_args(inner)?.defined())

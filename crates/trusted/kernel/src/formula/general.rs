@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::binder::{Fold, Member, Recurrence, parameter_of};
-use super::{Op, Renaming, Sort, Space, Term};
+use super::{Op, Renaming, Sort, Space, Term, functions, random};
 use crate::number::Signs;
 
 /// A larger constant power of a matrix is not multiplied out.
@@ -32,6 +32,11 @@ pub enum General {
     /// What is done in the given space.
     In(Space, Spatial),
     Symbol(Symbol),
+    /// What the library defines under this name. It is undefined unless each function is defined at every point.
+    Property(&'static str),
+    /// `[parameters..., data...]`: a function that is defined at every point. If the data meet the hypotheses of the
+    /// library's extension theorem of this name, it is one that has the theorem's conclusion.
+    Extension(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,12 +74,27 @@ pub enum Symbol {
     /// `[range, f]`: the limit in norm of `f(x)`, as the number `x` grows through the points where `range` holds. It is
     /// undefined unless there are arbitrarily large such points, and `f` is defined from some point on and converges.
     Limit,
+    /// `[f, x]`, where `f` has numbers for values. It is undefined unless `f` is Fréchet differentiable at `x`.
+    Gradient,
+    /// `[f]`: it has a gradient at every point. Undefined unless it has a value at every point.
+    Differentiable,
+    /// `[f, t, x]`: the `y` that minimises `f(y) + norm(y - x)^2/(2*t)`, if there is one, `f` is convex and `t > 0`.
+    Prox,
+    /// `[set, x]`: the nearest point, if the set is closed, convex and not empty.
+    Projection,
+    /// `[f]`: Lebesgue's integral over (0, 1). It is undefined unless `f` is Borel, is defined almost everywhere there, and
+    /// has an integrable norm. In infinite dimension it is Bochner's.
+    Mean,
+    /// `[f]`: it is a Borel function on a Borel set. Never undefined.
+    Borel,
+    /// `[f, g]`, as random variables on (0, 1). Undefined unless both are Borel and defined almost everywhere there.
+    Independent,
 }
 
 pub(super) const SPATIAL_NAMES: [(&str, Spatial); 4] =
     [("I", Spatial::Identity), ("dim", Spatial::Dimension), ("basis", Spatial::Basis), ("table", Spatial::Table)];
 
-pub(super) const SYMBOL_NAMES: [(&str, Symbol); 11] = [
+pub(super) const SYMBOL_NAMES: [(&str, Symbol); 18] = [
     ("apply", Symbol::Apply),
     ("every", Symbol::All),
     ("transpose", Symbol::Transpose),
@@ -86,6 +106,13 @@ pub(super) const SYMBOL_NAMES: [(&str, Symbol); 11] = [
     ("expm", Symbol::Exp),
     ("power", Symbol::Power),
     ("limit", Symbol::Limit),
+    ("grad", Symbol::Gradient),
+    ("differentiable", Symbol::Differentiable),
+    ("prox", Symbol::Prox),
+    ("proj", Symbol::Projection),
+    ("E", Symbol::Mean),
+    ("borel", Symbol::Borel),
+    ("independent", Symbol::Independent),
 ];
 
 /// Whether each parameter of a closed body has the sort of the value that it will get.
@@ -112,6 +139,18 @@ pub(super) fn bodies_fit(op: &Op, args: &[Term]) -> bool {
         }),
         _ => true,
     }
+}
+
+/// The sort of the vectors or numbers that a function takes, if it has such values.
+fn on_vectors(function: &Term, values: &Sort) -> Option<Sort> {
+    let ([argument], result) = function.sort().signature()? else { return None };
+    (argument.column().is_some() && result == values).then(|| argument.clone())
+}
+
+/// The sort of the numbers, vectors or matrices that are the values of a function of a number.
+fn of_outcome(function: &Term) -> Option<Sort> {
+    let (arguments, result) = function.sort().signature()?;
+    (arguments == [Sort::NUMBER] && result.spaces().is_some()).then(|| result.clone())
 }
 
 /// The sort of an operation's value, or `None` if it does not take such arguments.
@@ -159,7 +198,16 @@ pub(super) fn sort_of(op: &Op, args: &[Term]) -> Option<Sort> {
             (Spatial::Table, [f]) => (*f.sort() == Sort::function(&[Sort::NUMBER], number)?, Sort::vector(*space)),
             _ => return None,
         },
+        (Op::General(General::Property(name)), _) => return functions::property_sort(name, args),
+        (Op::General(General::Extension(name)), _) => return functions::extension_sort(name, args),
         (Op::General(General::Symbol(symbol)), _) => match (symbol, args) {
+            (Symbol::Gradient, [f, x]) => (on_vectors(f, &number)? == *x.sort(), x.sort().clone()),
+            (Symbol::Differentiable, [f]) => (on_vectors(f, &number).is_some(), condition),
+            (Symbol::Prox, [f, t, x]) => (on_vectors(f, &number)? == *x.sort() && t.is_number(), x.sort().clone()),
+            (Symbol::Projection, [set, x]) => (on_vectors(set, &condition)? == *x.sort(), x.sort().clone()),
+            (Symbol::Mean, [f]) => (true, of_outcome(f)?),
+            (Symbol::Borel, [f]) => (f.sort().signature()?.0.len() == 1, condition),
+            (Symbol::Independent, [f, g]) => (of_outcome(f).and(of_outcome(g)).is_some(), condition),
             (Symbol::Apply, [function, values @ ..]) => {
                 let (arguments, result) = function.sort().signature()?;
                 (arguments.iter().eq(values.iter().map(Term::sort)), result.clone())
@@ -190,12 +238,15 @@ impl General {
     /// Whether the operation has a value on these arguments, by their form alone.
     pub(super) fn is_total(&self, args: &[Term]) -> bool {
         let is_defined = match self {
-            General::Lambda(..) => return true,
+            General::Lambda(..) | General::Extension(_) | General::Symbol(Symbol::Borel) => return true,
+            General::Property(_) | General::Symbol(Symbol::Differentiable) => {
+                args.iter().all(Term::is_total_throughout)
+            }
             General::Variable { sort, total, .. } => *total || sort.signature().is_some(),
             General::Parameter(_, sort) => sort.signature().is_some(),
             General::Zero(..) | General::In(_, Spatial::Identity | Spatial::Dimension) => true,
             General::Symbol(Symbol::Apply) => {
-                matches!(args[0].op(), Op::General(General::Variable { total: true, .. }))
+                matches!(args[0].op(), Op::General(General::Variable { total: true, .. } | General::Extension(_)))
             }
             General::Symbol(Symbol::Transpose | Symbol::Dot | Symbol::Same | Symbol::Norm | Symbol::Exp) => true,
             _ => false,
@@ -206,6 +257,7 @@ impl General {
     /// Where it has a value, given that its arguments do. `None` if no formula says that.
     pub(super) fn domain(&self, term: &Term) -> Option<Term> {
         let is_finite = |space| Term::dimension(space).at_least(&Term::one());
+        let opaque = || Term::intern(Op::Defined, vec![term.clone()]);
         Some(match (self, term.args()) {
             (General::In(space, Spatial::Basis), [index]) => {
                 Term::all([index.integral(), index.at_least(&Term::one()), index.at_most(&Term::dimension(*space))])
@@ -230,8 +282,22 @@ impl General {
                 k.integral().and(&k.has_sign(Signs::NON_NEGATIVE).or(&a.inverse().defined()))
             }
             (General::Symbol(Symbol::Apply), [f, ..]) if self.is_total(std::slice::from_ref(f)) => Term::truth(true),
+            (General::Property(_) | General::Symbol(Symbol::Differentiable), args) => {
+                Term::all(args.iter().filter(|arg| arg.sort().signature().is_some()).map(Term::defined_throughout))
+            }
+            (General::Symbol(Symbol::Gradient), [f, _]) => {
+                Term::symbol(Symbol::Differentiable, &[f]).holds().or(&opaque())
+            }
+            // In finite dimension a convex function is continuous, so that the minimum is attained.
+            (General::Symbol(Symbol::Prox), [f, t, x]) => Term::all([
+                Term::property("strongly_convex", &[f, &Term::zero()])?.holds(),
+                t.has_sign(Signs::POSITIVE),
+                is_finite(x.sort().column()?).or(&opaque()),
+            ]),
+            (General::Symbol(Symbol::Projection), [set, _]) => Term::property("convex_set", &[set])?.holds(),
+            (General::Symbol(Symbol::Independent), args) => Term::all(args.iter().map(Term::is_random_variable)),
             (General::Variable { .. } | General::Parameter(..), _) => return None,
-            (General::Symbol(Symbol::Apply | Symbol::Inverse | Symbol::Limit), _) => return None,
+            (General::Symbol(Symbol::Apply | Symbol::Inverse | Symbol::Limit | Symbol::Mean), _) => return None,
             _ => Term::truth(true),
         })
     }
@@ -259,6 +325,8 @@ pub(super) fn fold_general(op: &Op, args: &[Term]) -> Option<Term> {
             (Symbol::All, _) if matches!(rest[0].op().bodies()[..], [body] if *body.op() == Op::Truth(true)) => {
                 Term::truth(true)
             }
+            (Symbol::Mean, Op::General(General::Lambda(..))) => random::mean_of_steps(a)?,
+            (Symbol::Independent, _) => random::independence_of_steps(args)?,
             (Symbol::Transpose | Symbol::Trace, _) if a.is_number() => a.clone(),
             (Symbol::Transpose, _) => a.arguments_of(Symbol::Transpose)?[0].clone(),
             (Symbol::Dot, _) if a.is_number() => a * &rest[0],

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::logic::numbered;
-use super::{Subgoals, new_variable, number, value};
+use super::{Subgoals, condition, new_variable, number, value};
 use crate::analysis::asymptotic::{self, Limit};
 use crate::formula::algebra::optional;
 use crate::formula::expansion::Expansion;
@@ -117,36 +117,51 @@ fn has_sign(term: &Term, sign: Signed) -> Option<Term> {
     }
 }
 
-/// Sums and integrals are linear and keep order. The subgoals are: the parts are defined and have one range, which is
-/// not reversed; the relation at a point of it; and the claim, given the relation between the sums or integrals.
-pub fn integrate(goal: &Goal, Integrate { variable, parts, constant, sign }: &Integrate) -> Subgoals {
-    let first = &parts.first().ok_or(Rejection::NotIntegrals)?[1];
-    let (Op::Fold(kind @ (Fold::Sum | Fold::Integral), _), [lower, upper, ..]) = (first.op(), first.args()) else {
-        return Err(Rejection::NotIntegrals);
-    };
-    let (is_sum, is_strict) = (*kind == Fold::Sum, *sign == Signed::Positive);
-    ensure(new_variable(goal, variable)?.is_integer() == is_sum && (is_sum || !is_strict), Rejection::NotIntegrals)?;
-    let size = upper - lower + i64::from(is_sum);
-    let (mut whole, mut at_point, mut ends) = (&size * value(constant, constant)?, constant.clone(), Vec::new());
+/// The ends of a sum, an integral or an expectation, and what it adds up at a point. An expectation is of no kind of fold.
+fn integrand(total: &Term, point: &Term) -> Option<(Option<Fold>, [Term; 2], Term)> {
+    match (total.op(), total.args()) {
+        (Op::Fold(kind @ (Fold::Sum | Fold::Integral), _), [lower, upper, ..]) => {
+            Some((Some(*kind), [lower.clone(), upper.clone()], total.body_at(point)?))
+        }
+        _ => Some((None, [Term::zero(), Term::one()], total.arguments_of(Symbol::Mean)?[0].at(point))),
+    }
+}
+
+/// Sums, integrals and expectations are linear and keep order. The subgoals are: the parts are defined and have one
+/// range, which is not reversed, and the events are almost sure; the relation at a point of the range and the events;
+/// and the claim, given the relation between the totals.
+pub fn integrate(goal: &Goal, Integrate { variable, parts, constant, sign, almost_surely }: &Integrate) -> Subgoals {
+    let read = |total: &Term| integrand(total, variable).ok_or(Rejection::NotIntegrals);
+    let is_counter = new_variable(goal, variable)?.is_integer();
+    let (kind, [lower, upper], _) = read(&parts.first().ok_or(Rejection::NotIntegrals)?[1])?;
+    let (is_sum, is_strict) = (kind == Some(Fold::Sum), *sign == Signed::Positive);
+    let is_allowed = !(is_strict && kind == Some(Fold::Integral)) && (kind.is_none() || almost_surely.is_empty());
+    ensure(is_counter == is_sum && is_allowed, Rejection::NotIntegrals)?;
+    let size = &upper - &lower + i64::from(is_sum);
+    let (mut whole, mut at_point, mut needed) = (&size * value(constant, constant)?, constant.clone(), Vec::new());
     for [left, total, right] in parts {
-        ensure(matches!(total.op(), Op::Fold(fold, _) if fold == kind), Rejection::NotIntegrals)?;
+        let (own_kind, ends, body) = read(total)?;
         let between = |middle: Term| {
             Term::checked(Op::Mul, vec![Term::checked(Op::Mul, vec![left.clone(), middle])?, right.clone()])
         };
         let (part, body) =
-            between(total.clone()).zip(total.body_at(variable).and_then(between)).ok_or(Rejection::NotIntegrals)?;
+            between(total.clone()).zip(between(body)).filter(|_| own_kind == kind).ok_or(Rejection::NotIntegrals)?;
         (whole, at_point) = (whole + value(&part, constant)?, at_point + body);
-        ends.extend(
-            total.args().iter().zip([lower, upper]).filter(|(own, end)| own != end).map(|(own, end)| own.equals(end)),
+        needed.extend(
+            ends.iter().zip([&lower, &upper]).filter(|(own, end)| own != end).map(|(own, end)| own.equals(end)),
         );
+    }
+    for event in almost_surely {
+        needed.push(condition(event)?.probability(variable).equals(&Term::one()));
     }
     ensure(!whole.contains(variable), Rejection::Dependent(whole.clone()))?;
     let (relation, pointwise) =
         has_sign(&whole, *sign).zip(has_sign(&at_point, *sign)).ok_or(Rejection::NotIntegrals)?;
     let is_ordered = size.has_sign(if is_strict { Signs::POSITIVE } else { Signs::NON_NEGATIVE });
+    let inside = [variable.at_least(&lower), variable.at_most(&upper)];
     Ok(vec![
-        goal.claiming(&Term::all([whole.defined(), is_ordered].into_iter().chain(ends)).holds()),
-        goal.assuming(&[variable.at_least(lower), variable.at_most(upper)], &pointwise),
+        goal.claiming(&Term::all([whole.defined(), is_ordered].into_iter().chain(needed)).holds()),
+        goal.assuming(if kind.is_some() { &inside } else { almost_surely }, &pointwise),
         goal.assuming(&[relation], goal.claim()),
     ])
 }

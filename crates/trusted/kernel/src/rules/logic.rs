@@ -1,15 +1,21 @@
 //! Connectives, quantifiers, case distinctions and lemmas.
 
 use super::{Replay, Subgoals, condition, new_point, value};
-use crate::formula::{Fold, Op, Renaming, Symbol, Term};
+use crate::formula::{Fold, General, Op, Renaming, Symbol, Term};
 use crate::number::Binary;
 use crate::{Claim, Goal, Rejection, library};
 
-/// `Holds(p)` from "p is defined" and `p`, and a conjunction from its parts.
+/// `Holds(p)` from "p is defined" and `p`, a conjunction from its parts, a property from what it says, and that a
+/// formula is Borel from the same for the functions in it.
 pub fn unfold(goal: &Goal) -> Subgoals {
     let parts = match (goal.claim().op(), goal.claim().args()) {
         (Op::Holds, [inner]) => vec![inner.defined(), inner.clone()],
         (Op::And, _) => goal.claim().operands(&Op::And),
+        _ if let Some(meaning) = goal.claim().meaning() => vec![meaning],
+        (Op::General(General::Symbol(Symbol::Borel)), [f]) if let Some(([sort], _)) = f.sort().signature() => {
+            let point = Term::fresh_of(sort);
+            vec![f.at(&point).borel_conditions(&point).ok_or(Rejection::NothingToUnfold)?]
+        }
         _ => return Err(Rejection::NothingToUnfold),
     };
     Ok(parts.iter().map(|part| goal.claiming(part)).collect())

@@ -5,10 +5,12 @@ mod bisect;
 mod calculus;
 mod coefficients;
 mod computation;
+mod functions;
 mod general;
 mod integers;
 mod logic;
 mod objects;
+pub mod semidefinite;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -17,6 +19,7 @@ use std::collections::BTreeSet;
 
 pub use calculus::gap_limit;
 pub use coefficients::exponent_unit;
+pub use functions::directional_derivative;
 pub use general::{expansion, on_the_line};
 
 use super::known_facts::KnownFacts;
@@ -118,6 +121,12 @@ impl<'a> Replay<'a> {
             Rule::Integrate(integrate) => general::integrate(goal, integrate),
             Rule::Spectral(spectral) => general::spectral(goal, spectral),
             Rule::Limit { term, start, terms } => general::limit(goal, term, start, *terms, meter),
+            Rule::Definition(condition) => functions::definition(goal, *condition),
+            Rule::Differentiate { gradient, slope, direction } => {
+                functions::differentiate(goal, gradient, slope, direction)
+            }
+            Rule::Extend(function) => functions::extend(self, goal, function),
+            Rule::Semidefinite(step) => semidefinite::semidefinite(goal, step, meter),
         }?;
         self.theorems.extend(theorem(rule));
         subgoals.retain(is_open);
@@ -152,6 +161,7 @@ fn theorem(rule: &Rule) -> Option<&'static str> {
         Rule::Anchor(_) => Some("the mean value theorem"),
         Rule::Tangent(_) => Some("Taylor's theorem"),
         Rule::Primitive { .. } => Some("the fundamental theorem of calculus"),
+        Rule::Differentiate { .. } => Some("the chain rule"),
         Rule::Spectral(_) => Some("the spectral theorem"),
         Rule::Limit { .. } => Some("the limits and asymptotic series of the table of facts"),
         _ => None,

@@ -89,9 +89,9 @@ impl Scope {
             );
         }
         let function = function.unrolled();
-        // The chain rule is not applied to vectors, or to functions that are variables.
+        // With vectors, or functions that are variables, the chain rule is left to a proof.
         if function.dependents(std::slice::from_ref(&x)).iter().any(Term::is_opaque) {
-            return Ok(function.defined().holds().choose(&Term::unknown(), &Term::undefined()).substitute(&x, &point));
+            return Ok(function.of(&x).gradient(&point));
         }
         let parts = function.subterms();
         self.fuel = self.fuel.saturating_sub(DIFFERENTIATION_FUEL * parts.len());

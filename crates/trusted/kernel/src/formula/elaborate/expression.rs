@@ -1,7 +1,7 @@
 //! Operators, names and calls.
 
 use super::shapes::{OPEN, misshapen, sized};
-use super::{Elaborated, Global, Locals, Scope, ScopeError, builtins, error, linear};
+use super::{Elaborated, Global, Locals, Scope, ScopeError, builtins, error, general_names};
 use crate::formula::syntax::{Arguments, Form, FormulaError, Name, Node, Span, Syntax};
 use crate::formula::{MAX_DEPTH, Symbol, Term};
 use crate::number::Unary;
@@ -89,7 +89,7 @@ impl Scope {
             _ if text == "inf" => {
                 error("`inf` is not a number", &name.span, "it can only end a range, as in `x in [0, inf)`")
             }
-            _ if builtins::is_built_in(text) || linear::USAGES.iter().any(|(known, _)| *known == text) => {
+            _ if builtins::is_built_in(text) || (text.len() > 1 && general_names().any(|known| known == text)) => {
                 let help = format!("call it, as in `{text}(x)`, or declare `{text}` in `vars`, `sweep` or `let`");
                 error(format!("`{text}` is a built-in function here"), &name.span, help)
             }

@@ -25,7 +25,9 @@ fn is_infinity(syntax: &Syntax) -> bool {
 impl Scope {
     /// The call, or `None` if there is no such function.
     pub(super) fn linear(&mut self, name: &Name, arguments: &[Syntax], locals: &Locals) -> Elaborated<Option<Term>> {
-        let Some((_, usage)) = USAGES.iter().find(|(known, _)| *known == name.text) else { return Ok(None) };
+        let Some((_, usage)) = USAGES.iter().find(|(known, _)| *known == name.text) else {
+            return self.class(name, arguments, locals);
+        };
         let term = match (name.text.as_str(), arguments) {
             ("dot", [x, y]) => Some(self.dot(x, y, locals)?),
             ("norm", [x]) => Some(self.sized_operand(x, locals)?.norm()),
@@ -113,7 +115,11 @@ impl Scope {
         locals: &Locals,
     ) -> Elaborated<Option<Term>> {
         Ok(match (name.text.as_str(), arguments) {
+            ("outcome", []) => Some(self.outcome()),
             ("defined", [term]) => Some(self.term(term, locals)?.defined()),
+            ("borel", [f]) => Some(Term::symbol(Symbol::Borel, &[&self.term(f, locals)?])),
+
+            ("convex_set", [set]) => Term::property("convex_set", &[&self.term(set, locals)?]),
             ("limit", [range, f]) => {
                 let args = vec![self.term(range, locals)?, self.term(f, locals)?];
                 Term::checked(crate::formula::Op::General(crate::formula::General::Symbol(Symbol::Limit)), args)

@@ -3,6 +3,7 @@
 mod binders;
 mod builtins;
 mod capture;
+mod classes;
 mod derivatives;
 mod expression;
 mod linear;
@@ -19,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub use shapes::{NamedSpace, is_dimension};
 
 use super::syntax::{Definition, Form, FormulaError, Name, Role, Span, Syntax};
-use super::{Recurrence, Space, Term};
+use super::{Recurrence, Sort, Space, Term};
 
 /// An error in the formula being read, or in the `let` entry with the given number.
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +147,11 @@ pub struct Scope {
     spaces: Vec<NamedSpace>,
     /// How many of them are those of variables.
     pub(crate) declared_spaces: usize,
+    /// The sorts of the declared vectors, and of what the declared functions take.
+    vector_sorts: Vec<Sort>,
+    /// The functions of `let` with one parameter, and what each has been applied to.
+    argument_uses: Vec<(usize, Term)>,
+    outcome: Option<Term>,
     globals: BTreeMap<String, Global>,
     definitions: Arc<Vec<Definition>>,
     uses: capture::Uses,
@@ -225,8 +231,11 @@ impl Scope {
             match &definition.form {
                 Form::Value => drop(self.expand(index, Vec::new(), &definition.name.span)?),
                 Form::Function(names) => {
-                    let arguments = names.iter().map(|_| Term::fresh(false)).collect();
-                    match self.expand(index, arguments, &definition.name.span) {
+                    let (arguments, uses) =
+                        (names.iter().map(|_| Term::fresh(false)).collect(), self.argument_uses.len());
+                    let body = self.expand(index, arguments, &definition.name.span);
+                    self.argument_uses.truncate(uses);
+                    match body {
                         // It takes its shapes from each use, and need not be a function of numbers.
                         Err(error) if error.misshapen => {}
                         other => drop(other?),
@@ -293,6 +302,7 @@ impl Scope {
 
     /// The body of a value or a function, at the given arguments.
     fn expand(&mut self, index: usize, arguments: Vec<Term>, used_at: &Span) -> Elaborated {
+        self.argument_uses.extend(arguments.iter().filter(|_| arguments.len() == 1).map(|x| (index, x.clone())));
         let key = (index, arguments);
         if let Some(term) = self.expanded.get(&key) {
             return Ok(term.clone());
@@ -323,7 +333,7 @@ impl Scope {
     fn unknown_name<T>(&self, name: &Name, locals: &Locals) -> Elaborated<T> {
         let declared = self.globals.keys().chain(locals.values.iter().map(|(name, _)| name)).map(String::as_str);
         let is_declared = |letter: char| declared.clone().any(|known| known.chars().eq([letter]));
-        let similar = (declared.clone().chain(builtins::names()).chain(linear::USAGES.iter().map(|(name, _)| *name)))
+        let similar = (declared.clone().chain(builtins::names()).chain(general_names()))
             .map(|known| (strsim::damerau_levenshtein(&known.to_lowercase(), &name.text.to_lowercase()), known))
             .filter(|(distance, _)| *distance <= name.text.chars().count() / 3)
             .min();
@@ -336,6 +346,10 @@ impl Scope {
         };
         error(format!("unknown name `{}`", name.text), &name.span, help)
     }
+}
+
+fn general_names<'a>() -> impl Iterator<Item = &'a str> {
+    linear::USAGES.iter().chain(&classes::USAGES).map(|(name, _)| *name)
 }
 
 /// `body`, made to read `elements`. Unlike `Term::reading`, it adds no condition, so a recurrence stays a plain formula.

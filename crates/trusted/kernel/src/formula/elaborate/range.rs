@@ -2,7 +2,7 @@
 
 use super::{Elaborated, Global, Locals, Scope, error, is_dimension};
 use crate::formula::syntax::{self, Binding, Node, RangeSyntax, Span, Syntax};
-use crate::formula::{Sort, Space, Term};
+use crate::formula::{Sort, Space, Symbol, Term};
 use crate::number::Signs;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -143,12 +143,42 @@ impl Scope {
                     Some((variable, Domain::General { point, conditions, ends })),
                 )
             }
+            RangeSyntax::Class(class, inner) if let ("random", [values]) = (class.text.as_str(), &inner[..]) => {
+                let (values, outcome) = (self.range(values, span, &none)?, self.outcome());
+                let is_finite = |(rows, columns)| {
+                    [rows, columns].into_iter().all(|space| space == Space::Line || self.has_entries(space))
+                };
+                let sort = Sort::function(&[Sort::NUMBER], values.sort())
+                    .filter(|_| values.sort().spaces().is_some_and(is_finite));
+                let Some(sort) = sort else {
+                    return error(
+                        "a random variable has numbers, or vectors or matrices with entries, for values",
+                        span,
+                        "write `random([0, 1])` or `random(R^d)`",
+                    );
+                };
+                let (variable, point) = (Term::variable_of(&name.text, &sort, true), Term::fresh_of(&sort));
+                let ends = Vec::from_iter(values.terms().into_iter().cloned());
+                let inside = values.contains(&point.at(&outcome));
+                let conditions = vec![
+                    Term::truth(true).reading(&ends),
+                    Term::symbol(Symbol::Borel, &[&point]),
+                    throughout(&outcome, &Term::truth(true), &inside),
+                ];
+                (Global::Value(variable.at(&outcome)), Some((variable, Domain::General { point, conditions, ends })))
+            }
             _ => {
                 let domain = self.range(range, span, &none)?;
                 let variable = Term::variable_of(&name.text, &domain.sort(), true);
                 (Global::Value(variable.clone()), Some((variable, domain)))
             }
         };
+        if let Some(sort) = declared.as_ref().map(|(variable, _)| variable.sort()) {
+            let parts =
+                sort.signature().map_or(vec![sort], |(arguments, result)| arguments.iter().chain([result]).collect());
+            let spaces = parts.into_iter().filter_map(Sort::spaces).flat_map(|(rows, columns)| [rows, columns]);
+            self.vector_sorts.extend(spaces.map(Sort::vector));
+        }
         self.globals.insert(name.text.clone(), global);
         Ok(declared)
     }
@@ -230,7 +260,24 @@ impl Scope {
                 match (class.text.as_str(), &spaces[..]) {
                     ("bounded", &[Some(space)]) => Domain::whole(&Sort::Matrix(space, space)),
                     ("bounded", &[Some(from), Some(to)]) => Domain::whole(&Sort::Matrix(to, from)),
-                    _ => return error("this is not a range", span, "the operators on a space `H` are `bounded(H)`"),
+                    ("convex_sets", &[Some(space)]) => {
+                        let point = Term::fresh_of(Term::truth(true).of(&Term::fresh_of(&Sort::vector(space))).sort());
+                        Domain::General {
+                            conditions: Vec::from_iter(Term::property("convex_set", &[&point])),
+                            point,
+                            ends: Vec::new(),
+                        }
+                    }
+                    ("random", _) => {
+                        return error("this is not a range", span, "declare one in `vars`, as in `X in random([0, 1])`");
+                    }
+                    _ => {
+                        return error(
+                            "this is not a range",
+                            span,
+                            "write `bounded(H)` for operators, or `convex_sets(R^d)`",
+                        );
+                    }
                 }
             }
             RangeSyntax::Sequence(..) | RangeSyntax::Map(..) => {

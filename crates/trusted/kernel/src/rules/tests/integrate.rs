@@ -13,7 +13,7 @@ fn step(case: &Case, variable: &str, parts: &[&str], constant: &str, sign: Signe
         [case.term(factor), case.term(fold), Term::one()]
     };
     let (variable, parts) = (case.term(variable), parts.iter().map(part).collect());
-    Rule::Integrate(Integrate { variable, parts, constant: case.term(constant), sign })
+    Rule::Integrate(Integrate { variable, parts, constant: case.term(constant), sign, almost_surely: Vec::new() })
 }
 
 fn case() -> Case {
