@@ -140,19 +140,22 @@ fn attack(
     best
 }
 
+/// The relative width of the bracket.
+pub fn tolerance(options: &crate::Options) -> f64 {
+    options.tolerance.as_ref().map_or(1e-6, |tolerance| tolerance.to_f64_fast()).clamp(1e-13, 0.5)
+}
+
 pub fn bracket(decision: &mut Decision, effort: Effort, meter: &Meter) -> Option<Argument> {
     let (problem, mut last) = (decision.search.problem, Vec::new());
     let sought = problem.sought()?;
     let whole = Goal::new(problem.claim().hypotheses.clone(), &Term::truth(false));
     let range = whole.range(&sought.variable, meter).ok()?;
     let range = if sought.minimise { range } else { range.negated() }.to_interval();
-    let tolerance =
-        decision.options.tolerance.as_ref().map_or(1e-6, |tolerance| tolerance.to_f64_fast()).clamp(1e-13, 0.5);
+    
     let sweep = Sweep {
         constant: sought.variable.clone(),
         direction: if sought.minimise { 1 } else { -1 },
-        range: (range.lo(), range.hi()),
-        tolerance,
+        range: (range.lo(), range.hi()), tolerance: tolerance(decision.options),
     };
 
     let lowest = if sweep.range.0.is_finite() { sweep.range.0 + sweep.range.0.abs().max(1e-20) * 1e-9 } else { -1e30 };

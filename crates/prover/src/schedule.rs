@@ -6,6 +6,7 @@ use kernel::formula::{Meter, Term};
 use kernel::{Argument, Conclusion, Goal, Problem, Proof, Rule};
 
 use super::evidence::{EvidenceSource, NoEvidenceFound};
+use super::general::estimation;
 use super::general::models::Model;
 use super::objects::{ObjectFacts, requests};
 use super::pieces::too_large_to_count;
@@ -147,6 +148,11 @@ impl<'p> Decision<'p> {
         let share = |meter: &Meter| steps.min(meter.remaining() - meter.remaining() / 16);
         meter.within(share(meter) / 2, |meter| self.prove_lemmas(effort, meter));
         if self.search.problem.sought().is_some() {
+            if self.search.is_general && effort.level == 0 && let Some(argument) = self.estimating(meter, |decision, meter| {
+                estimation::bracket(decision, constant::tolerance(decision.options), Effort::at(1), meter)
+            }) {
+                return Some(argument);
+            }
             return meter.within(share(meter).saturating_mul(4), |meter| {
                 let span = self.search.begin("bracketing the constant", meter);
                 let argument = constant::bracket(self, effort, meter);
@@ -193,13 +199,22 @@ impl<'p> Decision<'p> {
         if effort.level == 0 {
             let brief = BRIEF_PROOF * (1 + self.options.steps.lines.len() as u64);
             return look(self, FIRST_LOOK, samples, descents)
-                .or_else(|| argue(self, brief, Conclusion::Truth))
+                .or_else(|| argue(self, brief, Conclusion::Truth)).or_else(|| self.estimating(meter, |decision, meter| estimation::refute(decision, Effort::at(1), meter)))
                 .or_else(|| meter.within(CLOSER_LOOK, |meter| self.refute_at_simple_points(effort, meter)))
                 .or_else(|| look(self, CLOSER_LOOK, 64, 2));
         }
         argue(self, meter.remaining() / 2, Conclusion::Truth)
             .or_else(|| look(self, meter.remaining() / 3 * 2, samples, descents))
             .or_else(|| (!self.inhabited).then(|| argue(self, meter.remaining() / 4, Conclusion::Vacuity))?)
+    }
+
+    fn estimating(&mut self, meter: &Meter, work: impl FnOnce(&mut Self, &Meter) -> Option<Argument>) -> Option<Argument> {
+        meter.within(meter.remaining() / 4 * 3, |meter| {
+            let span = self.search.begin("performance estimation", meter);
+            let argument = work(self, meter);
+            self.search.end(span, argument.is_some(), meter);
+            argument
+        })
     }
 
     fn prove_lemmas(&mut self, effort: Effort, meter: &Meter) {

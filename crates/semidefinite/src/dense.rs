@@ -59,6 +59,21 @@ impl Factor {
         solve_upper_triangular_in_place(self.0.transpose(), right, Par::Seq);
     }
 
+    pub fn solved(&self, mut right: Vec<f64>) -> Vec<f64> {
+        let size = right.len();
+        self.solve(MatMut::from_column_major_slice_mut(&mut right, size, 1));
+        right
+    }
+
+    /// The factor of a matrix that rounding may have made indefinite, with its diagonal raised as little as it takes.
+    pub fn nearly(matrix: &Matrix) -> Option<Factor> {
+        [1e-15, 1e-13, 1e-11, 1e-8].into_iter().find_map(|share| {
+            let mut raised = matrix.clone();
+            (0..matrix.nrows()).for_each(|index| raised[(index, index)] *= 1.0 + share);
+            Factor::of(raised)
+        })
+    }
+
     pub fn inverse(&self) -> Matrix {
         let mut inverse = Matrix::identity(self.0.nrows(), self.0.nrows());
         self.solve(inverse.as_mut());

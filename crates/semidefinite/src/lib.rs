@@ -7,6 +7,7 @@
 //! It is a crate of its own so that faer is not compiled again whenever the prover changes.
 
 mod dense;
+pub mod estimation;
 
 use dense::{Factor, Matrix, dot, plus, product, shifted, symmetric_part};
 use faer::MatMut;

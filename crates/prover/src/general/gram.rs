@@ -301,10 +301,15 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     squared.or_else(|| linear(prover, draft))
 }
 
-fn linear(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+fn linear(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    with_candidates(prover, draft, &[])
+}
+
+/// A combination of squares, hypotheses and some further inequalities.
+pub fn with_candidates(prover: &mut Prover, mut draft: Draft, further: &[Candidate]) -> Option<Proof> {
     let mut view = prover.view(&draft.goal)?;
     let ground = |view: &mut View, goal: &Goal| {
-        let known = candidates(view, goal);
+        let known = [candidates(view, goal), further.to_vec()].concat();
         let products = inner_products(
             view,
             &Vec::from_iter([goal.claim()].into_iter().chain(known.iter().map(|known| &known.condition))),
@@ -330,7 +335,7 @@ fn linear(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let forms = forms(&mut view, &draft.goal);
     (0..=usize::from(!forms.is_empty())).find_map(|extra| {
         let vectors = basis(&mut view, &products, extra);
-        let longest = vectors.iter().map(|(_, length)| *length).max()?;
+        let longest = vectors.iter().map(|(_, length)| *length).max().or(further.first().map(|_| 0))?;
         let mut blocks = Vec::new();
         let mut all: Vec<Term> = vectors.iter().map(|(vector, _)| vector.clone()).collect();
         for form in &forms {

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::instances::indexed;
 use super::norms::upper_bound;
 use super::view::View;
-use super::{Context, Prover, distinct, inverses, is, parts, quantifiers};
+use super::{Context, Prover, distinct, inverses, is, parts, potentials, quantifiers};
 use crate::search::{Effort, Search};
 use crate::symbolic::simplified;
 
@@ -25,7 +25,7 @@ fn counters<'t>(view: &mut View, terms: impl IntoIterator<Item = &'t Term>) -> V
     distinct(indices.flat_map(|(_, index)| index.variables()).filter(Term::is_integer))
 }
 
-fn start(goal: &Goal, counter: &Term) -> Option<Term> {
+pub fn start(goal: &Goal, counter: &Term) -> Option<Term> {
     let bounds = goal
         .bounds_on(counter, Side::Lower)
         .into_iter()
@@ -161,6 +161,7 @@ pub fn contract(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let mut view = prover.view(&draft.goal)?;
     let positive = bases.iter().filter_map(|power| view.term(&power.args()[0].has_sign(Signs::POSITIVE))).collect();
     let region = Goal::new(positive, &Term::truth(false));
+    let has_classes = !super::classes::functions(&draft.goal).is_empty();
     let (value, earlier, ratio) = draft.goal.hypotheses().iter().filter_map(ordered).find_map(|(value, earlier)| {
         let mut quotient = |divisor: &Term| simplified(&region, &view.term(&(&bound / divisor))?, prover.meter);
         if !value.is_general() || !bound.is_general() || earlier.is_constant() {
@@ -168,13 +169,18 @@ pub fn contract(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         } else if quotient(&earlier.powi(2))?.is_one() {
             return Some((value, earlier, None));
         }
-        let ratio = quotient(&earlier).filter(|ratio| ratio.as_number().is_none())?;
+        let ratio = quotient(&earlier).filter(|ratio| has_classes || ratio.as_number().is_none())?;
         let is_simple =
             parts([&ratio], Term::is_opaque).iter().all(|part| is(Symbol::Apply)(part) || !part.is_number());
-        (is_simple && !parts([&value], is(Symbol::Norm)).is_empty()).then_some((value, earlier, Some(ratio)))
+        (is_simple && (has_classes || !parts([&value], is(Symbol::Norm)).is_empty())).then_some((value, earlier, Some(ratio)))
     })?;
     let stronger = next.at_most(&(ratio.as_ref().unwrap_or(&value) * &value));
-    prover.have_by(&mut draft, &stronger, |prover, goal| prover.prove(goal))?;
+    // The points of the induction hypothesis would only enlarge the search.
+    let idle = draft.goal.hypotheses().iter().position(|known| has_classes && ordered(known).is_some_and(|own| own.0 == value));
+    prover.have_by(&mut draft, &stronger, |prover, goal| match idle {
+        Some(index) => prover.by(Draft::new(goal), Rule::Forget(vec![index])),
+        None => prover.prove(goal),
+    })?;
     if ratio.is_none() {
         prover.fact(&mut draft, "squares", &[&value, &earlier])?;
         prover.apply(&mut draft, Rule::Replace { term: bound, with: earlier.powi(2) })?;
@@ -185,7 +191,7 @@ pub fn contract(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     (!prover.search.context.inducting && prover.search.context.summing.is_none()).then_some(())?;
     let (mut view, claim) = (prover.view(&draft.goal)?, draft.goal.claim());
-    let mut attempts = Vec::new();
+    let (mut attempts, mut mirrored) = (Vec::new(), Vec::new());
     // A sum is empty unless its upper end is at least its lower one, and that gives the induction a start.
     let is_open = |fold: &Term| {
         matches!(fold.op(), Op::Fold(Fold::Sum | Fold::Product, _))
@@ -206,11 +212,17 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
             .unwrap_or_default()
             .into_iter()
             .map(|stronger| (stronger, counter.clone(), 1));
+        let potentials = potentials::of(&mut view, &draft.goal, &counter);
         attempts.extend(orders.chain(stronger));
+        mirrored.extend(potentials.into_iter().flatten().map(|potential| (potential, counter.clone(), 1)));
     }
     // A second order that no recurrence calls for is the last resort.
     let is_natural = longest_lag(&mut view, &draft.goal) == Some(2);
     attempts.sort_by_key(|(condition, _, order)| (*order == 2 && !is_natural, condition != claim));
+    // A geometric rate is mostly inductive as it stands, and no other is.
+    let is_geometric = !parts([claim], potentials::is_geometric).is_empty();
+    let place = usize::from(is_geometric).min(attempts.len());
+    attempts.splice(place..place, mirrored);
     let count = attempts.len();
     attempts.iter().enumerate().find_map(|(position, (condition, counter, order))| {
         prover.within(if position + 1 == count { 1 } else { 2 }, |prover| {

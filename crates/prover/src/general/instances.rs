@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::quantifiers::is_quantified;
 use super::signs::about_signs;
 use super::symbols::{about_symbols, unroll};
-use super::{Prover, distinct, equations, is, is_fold, parts};
+use super::{Prover, distinct, equations, functions, is, is_fold, parts};
 use crate::symbolic;
 
 const MAX_ROUNDS: usize = 80;
@@ -44,6 +44,9 @@ pub fn prepare(prover: &mut Prover, draft: &mut Draft, reach: i64) {
         unroll(prover, draft, &terms);
         if draft.proof.len() == before {
             about_symbols(prover, draft, &terms);
+ functions::evaluate(prover, draft, &terms);
+ functions::first_order(prover, draft, &terms);
+ functions::at_members(prover, draft);
             at_indices(prover, draft, &terms, &mut window, reach);
             if prover.search.context.aside && draft.proof.len() > before && is_evident(prover, draft) {
                 break;
@@ -106,6 +109,7 @@ pub fn indexed(term: &Term) -> Option<(Term, &Term)> {
         Op::Fold(Fold::Sum | Fold::Product | Fold::Maximum, _) => blank(1),
         _ if term.as_spatial() == Some(Spatial::Basis) => blank(0),
         _ if is(Symbol::Apply)(term) || is(Symbol::Power)(term) => blank(1),
+ _ if is(Symbol::Gradient)(term) => blank(1),
         _ => None,
     }
 }

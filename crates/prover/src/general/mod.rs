@@ -4,14 +4,17 @@
 //! out, and what remains is a goal in numbers. The strategies differ in how they find the right instances.
 
 mod cases;
+mod classes;
 mod combination;
 mod conic;
 mod draft;
 mod entries;
 mod equations;
 mod estimates;
+pub mod estimation;
 mod explicit;
 mod field;
+mod functions;
 mod gram;
 mod indices;
 mod induction;
@@ -24,6 +27,7 @@ pub mod lowering;
 pub mod models;
 mod norms;
 mod parameters;
+mod potentials;
 mod quantifiers;
 mod signs;
 mod spectral;
@@ -77,7 +81,7 @@ impl Context {
     }
 }
 
-struct Prover<'a, 'p> {
+pub struct Prover<'a, 'p> {
     search: &'a mut Search<'p>,
     effort: Effort,
     meter: &'a Meter,
@@ -86,11 +90,13 @@ struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 23] = [
+const STRATEGIES: [(&str, Strategy); 25] = [
     ("lemmas", lemmas::instantiate),
     ("explicit matrices", explicit::first),
     ("contraction", induction::contract),
-    ("cases inside a norm", |prover, draft| cases::split(prover, draft, true)),
+    ("classes of functions", classes::prove),
+("performance estimation", estimation::prove),
+("cases inside a norm", |prover, draft| cases::split(prover, draft, true)),
     ("spectral theorem", spectral::quadratic_form),
     ("triangle inequality", norms::triangle),
     ("Gram matrix", gram::prove),
@@ -113,10 +119,16 @@ const STRATEGIES: [(&str, Strategy); 23] = [
 ];
 
 pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) -> Option<Proof> {
-    if search.step(goal, &Rule::Evident, meter).is_some() {
+    let (prover, claim) = (&mut Prover { search, effort, meter }, goal.claim());
+    if estimation::has_extension(goal) {
+        return estimation::prove_at_witness(prover, goal);
+    } else if estimation::is_due(prover, goal)
+        && let Some(proof) = prover.traced("performance estimation", 1, |prover| estimation::prove_holds(prover, goal))
+    {
+        return Some(proof);
+    } else if prover.step(goal, &Rule::Evident).is_some() {
         return Some(vec![Rule::Evident]);
     }
-    let (prover, claim) = (&mut Prover { search, effort, meter }, goal.claim());
     if !prover.search.context.has_limits && !parts([claim], is(Symbol::Limit)).is_empty() {
         let context = Context { has_limits: true, ..prover.search.context };
         return prover
@@ -131,8 +143,18 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
     {
         return Some(proof);
     }
+    // A gradient of a formula is shown to exist by working it out.
+    let mut draft = Draft::new(goal);
+    if !matches!(claim.op(), Op::Holds | Op::And) {
+        functions::evaluate(prover, &mut draft, &parts([claim], |_| true));
+    }
+    if !draft.proof.is_empty() {
+        return prover.search.prove(&draft.goal, effort, meter).map(|rest| draft.then(rest));
+    }
     let negated = claim.not();
     match claim.op() {
+        _ if functions::is_property(claim) => functions::prove(prover, goal),
+        _ if negated.as_property().is_some() => functions::disprove(prover, goal),
         Op::Holds | Op::And => quantifiers::conjunction(prover, goal, &mut |prover, part| {
             prover.search.prove(part, prover.effort, prover.meter)
         })

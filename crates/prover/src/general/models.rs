@@ -8,7 +8,7 @@ use kernel::{Claim, Goal, Point, Variable};
 
 use super::lowering::{Lowering, MAX_WRITTEN, Matrix, SHORTENED, has_large_matrix, short_size, size};
 use super::view::View;
-use super::{distinct, induction, is, norms, parts};
+use super::{distinct, functions, induction, is, norms, parts};
 use crate::witness::{Witness, WitnessSearch};
 
 /// How the elements of a sequence, or the entries of a long vector, are given.
@@ -136,10 +136,15 @@ struct Builder<'a> {
     unknowns: Vec<Term>,
     /// How many elements of a sequence are free.
     free: i64,
-    is_shortened: bool,
-}
+ is_shortened: bool,
+/// The unknowns that are probabilities, and the lengths of the intervals of outcomes.
+ chances: Vec<Term>, masses: Vec<Term>,}
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(plan: &'a Plan, free: i64, is_shortened: bool) -> Self {
+        Builder { plan, unknowns: Vec::new(), free, is_shortened, chances: Vec::new(), masses: Vec::new() }
+    }
+
     fn unknown(&mut self, integer: bool) -> Term {
         self.unknowns.push(Term::variable(&format!("u.{}", self.unknowns.len()), integer));
         self.unknowns[self.unknowns.len() - 1].clone()
@@ -201,13 +206,52 @@ impl Builder<'_> {
         Matrix::column(entries.map(|entry| entry / (&square + 1)).collect()).to_term(sort)
     }
 
-    /// A function of a vector: quadratic if its values are numbers, affine if they are vectors, and otherwise constant.
-    fn function(&mut self, argument: &Sort, result: &Sort) -> Option<Term> {
+    /// A function of a vector. One with numbers for values is affine or quadratic, and one with vectors is affine.
+    fn function(&mut self, argument: &Sort, result: &Sort, family: Family) -> Option<Term> {
+        if *result == Sort::Condition {
+            let centre = self.value(argument, false, false)?;
+            let radius = if family == Family::ThenZero { Term::zero() } else { self.unknown(false) };
+            return Some(functions::ball(&centre, &radius));
+        }
         let (x, constant) = (Term::fresh_of(argument), self.value(result, false, false)?);
         let (Some(from), Some(to)) = (argument.column(), result.column()) else { return Some(constant.of(&x)) };
         let shape = Term::basis(to, &Term::one()) * Term::basis(from, &Term::one()).transposed();
         let affine = constant + self.value(shape.sort(), false, false)? * &x;
-        Some(if affine.is_number() { affine + self.unknown(false) * x.dot(&x) } else { affine }.of(&x))
+        let is_curved = affine.is_number() && family != Family::ThenZero;
+        Some(if is_curved { affine + self.unknown(false) * x.dot(&x) } else { affine }.of(&x))
+    }
+
+    /// Divides the outcomes into intervals, and gives each random variable a value on each. If any are assumed to be
+    /// independent then all are, with two values each.
+    fn distributions(&mut self, sorts: &[Sort], is_independent: bool) -> Option<Vec<Term>> {
+        let count = match self.plan.families[0] {
+            Family::ThenZero => 1,
+            Family::ThenConstant => 2,
+            _ => 3,
+        };
+        let is_product = is_independent && count > 1;
+        (!is_product || (count == 2 && sorts.len() <= 3)).then_some(())?;
+        
+        let mut masses = vec![Term::one()];
+        for _ in 0..if is_product { sorts.len() } else { count - 1 } {
+            let (p, kept) = (self.unknown(false), if is_product { 0 } else { masses.len() - 1 });
+self.chances.push(p.clone());
+            let halves = masses.split_off(kept).into_iter().flat_map(|mass| [&mass * &p, mass * (Term::one() - &p)]);
+            masses.extend(halves);
+        }
+        let mut variables = Vec::new();
+        for (position, sort) in sorts.iter().enumerate() {
+            let values: Vec<Term> = (0..count).map(|_| self.value(sort, false, false)).collect::<Option<_>>()?;
+            let on = |piece: usize| &values[if is_product { piece >> (sorts.len() - 1 - position) & 1 } else { piece }];
+            let outcome = Term::fresh(false);
+            let steps = (1..masses.len()).rev().fold(on(masses.len() - 1).clone(), |rest, piece| {
+                let cut = Term::sum(masses[..piece].iter().cloned());
+                outcome.compare(Signs::NEGATIVE, &cut).choose(on(piece - 1), &rest)
+            });
+            variables.push(steps.of(&outcome));
+        }
+        self.masses = masses;
+        Some(variables)
     }
 
     fn formula(
@@ -241,7 +285,7 @@ impl Builder<'_> {
 }
 
 /// The least index at which the statement reads a sequence, as its declaration shows.
-fn first_index(claim: &Claim, sequence: &Term) -> i64 {
+pub fn first_index<'t>(conditions: impl Iterator<Item = &'t Term>, sequence: &Term) -> i64 {
     fn guards(term: &Term, sequence: &Term, found: &mut Vec<i64>) {
         for part in term.subterms() {
             if let Some((_, body)) =
@@ -257,8 +301,21 @@ fn first_index(claim: &Claim, sequence: &Term) -> i64 {
         }
     }
     let mut found = Vec::new();
-    claim.hypotheses.iter().chain([&claim.conclusion]).for_each(|condition| guards(condition, sequence, &mut found));
+    conditions.for_each(|condition| guards(condition, sequence, &mut found));
     found.into_iter().min().unwrap_or(0)
+}
+
+fn is_random(claim: &Claim, variable: &Term) -> bool {
+    claim.hypotheses.iter().any(|known| known.arguments_of(Symbol::Borel).is_some_and(|args| args[0] == *variable))
+}
+
+/// Whether a function of a number has a property or a gradient, and so is no sequence.
+fn is_in_class(claim: &Claim, function: &Term) -> bool {
+    let is_about = |term: &Term| {
+        let is_call = [Symbol::Gradient, Symbol::Differentiable, Symbol::Prox].iter().any(|own| is(*own)(term));
+        (is_call || term.as_property().is_some()) && term.contains(function)
+    };
+    !parts(claim.hypotheses.iter().chain([&claim.conclusion]), is_about).is_empty()
 }
 
 /// The hypothesis that gives a vector a positive constant for its length, and that length.
@@ -339,12 +396,11 @@ impl Model {
             .into_iter()
             .filter_map(|read| read.args()[1].as_small_integer());
         let horizon = largest.max(written.max().unwrap_or(0));
-        let mut builder = Builder {
-            plan,
-            unknowns: Vec::new(),
-            free: if horizon > 7 { 2 } else { horizon + 2 },
-            is_shortened: is_shortened(claim),
-        };
+        let mut builder = Builder::new(plan, if horizon > 7 { 2 } else { horizon + 2 }, is_shortened(claim));
+        let random = Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(|term| is_random(claim, term)));
+        let sorts = Vec::from_iter(random.iter().map(|term| renaming.sort(term.at(&Term::zero()).sort())));
+        let is_independent = !parts(&claim.hypotheses, is(Symbol::Independent)).is_empty();
+        let distributions = if random.is_empty() { Vec::new() } else { builder.distributions(&sorts, is_independent)? };
         let sequences: Vec<&Term> = claim
             .variables
             .iter()
@@ -374,10 +430,11 @@ impl Model {
                             .any(|known| known.operands(&Op::And).contains(&term.transposed().same(term)));
                     builder.value(&sort, is_symmetric, is_whole(domain, term))?
                 }
-                Some(([argument], result)) if *argument == Sort::NUMBER => {
+                _ if let Some(position) = random.iter().position(|own| *own == term) => distributions[position].clone(),
+                Some(([argument], result)) if *argument == Sort::NUMBER && !is_in_class(claim, term) => {
                     let (family, index) =
                         (plan.families[usize::from(sequences.last() == Some(&term))], Term::fresh(false));
-                    let first = first_index(claim, term);
+                    let first = first_index(claim.hypotheses.iter().chain([&claim.conclusion]), term);
                     match recurrence(&claim.hypotheses, term, meter)
                         .filter(|_| plan.families[0] == Family::Extreme && term.at(&index).is_number())
                     {
@@ -401,7 +458,7 @@ impl Model {
                         }
                     }
                 }
-                Some(([argument], result)) => builder.function(argument, result)?,
+                Some(([argument], result)) => builder.function(argument, result, plan.families[usize::from(sequences.last() == Some(&term))])?,
                 _ => return None,
             };
             pairs.push((term.renamed(&renaming), value));
@@ -424,13 +481,15 @@ impl Model {
 
         let mut lowering = Lowering::new(meter).about(claim.variables.iter().map(|variable| &variable.term));
         lowering.horizon = (horizon + 3).min(12);
+ lowering.masses = builder.masses.clone();
         let mut lower = |condition: &Term| {
             lowering
                 .scalar(&at_values(condition))
                 .map(|lowered| if lowered.as_equation().is_some() { lowered.unrolled() } else { lowered })
         };
-        let hypotheses: Vec<Term> =
-            claim.hypotheses.iter().map(|known| lower(&known.replace(&met))).collect::<Option<_>>()?;
+        met.extend(parts(&claim.hypotheses, is(Symbol::Independent)).into_iter().map(|own| (own, Term::truth(true))));
+        let chances = builder.chances.iter().flat_map(|p| [p.has_sign(Signs::POSITIVE), p.compare(Signs::NEGATIVE, &Term::one())]);
+        let hypotheses: Vec<Term> = chances.map(Some).chain(claim.hypotheses.iter().map(|known| lower(&known.replace(&met)))).collect::<Option<_>>()?;
         let conclusion = lower(&claim.conclusion)?;
         let variable = |term: &Term| Variable {
             name: term.to_string(),
@@ -458,7 +517,7 @@ impl Model {
             if is_table && without_idle_choices(&value.args()[0], meter).at(&Term::fresh(true)).is_zero() {
                 return value.zero_like();
             }
-            let is_written = !value.is_number() && !is_table;
+            let is_written = !value.is_number() && !is_table && value.sort().signature().is_none();
             is_written
                 .then(|| Lowering::new(meter).about([&value]).matrix(&value)?.to_term(value.sort()))
                 .flatten()
@@ -487,7 +546,7 @@ fn without_idle_choices(value: &Term, meter: &Meter) -> Term {
     }
     let index = Term::fresh(false);
     match value.sort().signature() {
-        Some(([argument], _)) if *argument == Sort::NUMBER => visit(&value.at(&index), meter).of(&index),
+        Some(([argument], result)) if *argument == Sort::NUMBER && *result != Sort::Condition => visit(&value.at(&index), meter).of(&index),
         _ => value.clone(),
     }
 }
@@ -512,7 +571,7 @@ pub fn failing_point(all: &Term, meter: &Meter) -> Option<Term> {
     let plan = Plan { dimension: 1, wider: None, lengths: [0; 2], families: [Family::ThenZero; 2], is_diagonal: false };
     let (point, mut builder) = (
         all.fresh_instance().filter(|_| all.is_constant())?,
-        Builder { plan: &plan, unknowns: Vec::new(), free: 1, is_shortened: false },
+        Builder::new(&plan, 1, false),
     );
     let value = builder.value(point.sort(), false, point.is_integer())?;
     let ((range, body), mut lowering) = (all.instance_at(&value)?, Lowering::new(meter));

@@ -7,6 +7,8 @@ use kernel::number::{Binary, Signs};
 use nalgebra::DMatrix;
 use rustc_hash::FxHashMap;
 
+mod classes;
+
 use crate::pointwise::{PointEvaluator, approx};
 
 /// A vector in a larger space is kept as one formula in its index.
@@ -234,6 +236,8 @@ pub struct Lowering<'m> {
     pub index: Term,
     /// A condition on infinitely many integers is tested on this many, and on a few far ones.
     pub horizon: i64,
+/// The lengths of the intervals of outcomes on which the random variables are constant.
+pub masses: Vec<Term>,
     is_exact: bool,
     is_shortened: bool,
     done: FxHashMap<Term, Matrix>,
@@ -244,7 +248,7 @@ impl<'m> Lowering<'m> {
         Lowering {
             meter,
             index: Term::fresh(true),
-            horizon: 8,
+            horizon: 8, masses: Vec::new(),
             is_exact: false,
             is_shortened: false,
             done: FxHashMap::default(),
@@ -329,6 +333,9 @@ impl<'m> Lowering<'m> {
         let args = term.args();
         Some(match term.op() {
             _ if !term.is_general() => term.clone(),
+            _ if classes::is_of_class(term) => self.of_class(term)?.entries.pop()?,
+            // A finite distribution has all its expectations.
+            Op::Or if !super::parts([&args[0]], super::is(Symbol::Borel)).is_empty() => Term::truth(true),
             Op::General(General::Symbol(symbol)) => match symbol {
                 Symbol::Dot => self.dot(&args[0], &args[1])?,
                 Symbol::Norm if args[0].sort().column().is_some() => match self.matrix(&args[0])? {
@@ -413,7 +420,11 @@ impl<'m> Lowering<'m> {
     fn all(&mut self, all: &Term) -> Option<Term> {
         let point = all.fresh_instance()?;
         let (range, body) = all.instance_at(&point)?;
+        if let Some(pieces) = self.on_pieces(&body, &point) {
+            return pieces.iter().map(|piece| self.scalar(piece)).collect::<Option<Vec<_>>>().map(Term::all);
+        }
         let values: Vec<Term> = match point.sort().spaces()? {
+            _ if let Some(points) = self.on_ball(&range.of(&point)) => points,
             (Space::Line, Space::Line) if point.is_integer() => {
                 let goal = kernel::Goal::new(vec![self.scalar(&range)?], &Term::truth(false));
                 let range = goal.range(&point, self.meter).ok()?.to_interval();
@@ -519,7 +530,8 @@ impl<'m> Lowering<'m> {
         };
         let identity = || Matrix::from_fn(rows, columns, |row, column| Term::number(u8::from(row == column)));
         Some(match term.op() {
-            Op::General(General::Zero(..)) => vector(&mut |_| Some(Term::zero()))?,
+            _ if classes::is_of_class(term) => self.of_class(term)?,
+Op::General(General::Zero(..)) => vector(&mut |_| Some(Term::zero()))?,
             Op::General(General::In(_, Spatial::Identity)) => identity(),
             Op::General(General::In(_, Spatial::Basis)) => {
                 let (position, exists) = (self.scalar(&args[0])?, self.scalar(&term.defined())?);
