@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use lemmacheck_kernel::Claim;
-use lemmacheck_kernel::formula::{Sort, Term};
+use lemmacheck_kernel::formula::{Sort, Symbol, Term};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
+use crate::maps::{Affine, Flaw, Map, Piece, Product, Random, Separable};
 use crate::model::Model;
 use crate::values::{Function, Matrix, Set, Value, eigenvectors, inverse, norm};
 
@@ -34,12 +35,17 @@ impl Draw {
         self.below(9) as f64 / 2.0 - 2.0
     }
 
-    /// Values for the variables, which need not meet any range or hypothesis.
+    /// Values for the variables, which need not meet any range or hypothesis but the dimensions.
     pub fn model(&mut self, claim: &Claim) -> Model {
         let dimensions = claim.spaces.iter().map(|_| 1 + self.below(3)).collect();
-        let mut model = Model { dimensions, values: Vec::new() };
+        let parts = Term::subterms_of(claim.hypotheses.iter().chain([&claim.conclusion]));
+        let is_random = parts.iter().any(|part| part.arguments_of(Symbol::Mean).is_some());
+        let mut model = Model { dimensions, values: Vec::new(), is_random };
         for variable in &claim.variables {
-            let value = self.value(&variable.term, &model);
+            let value = match claim.spaces.iter().position(|space| space.dimension.as_ref() == Some(&variable.term)) {
+                Some(space) => Value::Number(model.dimensions[space] as f64),
+                None => self.value(&variable.term, &model),
+            };
             model.values.push((variable.term.clone(), value));
         }
         model
@@ -58,24 +64,85 @@ impl Draw {
             _ if variable.is_number() => Value::Number(self.related_number(model).unwrap_or_else(|| self.small())),
             (Sort::Matrix(rows, columns), _) => {
                 let shape = (model.size(*rows), model.size(*columns));
-                let related = self.related_matrix(shape, model);
+                let related = self.special_point(model).or_else(|| self.related_matrix(shape, model));
                 let fitting = related.filter(|matrix| matrix.shape() == shape && matrix.amax() <= LARGEST);
                 Value::Matrix(fitting.unwrap_or_else(|| self.matrix(shape)))
+            }
+            (_, Some(([argument], result))) if *argument != Sort::NUMBER || model.is_random => {
+                let is_partial = !variable.at(&Term::fresh_of(argument)).is_total();
+                Value::Map(self.map(argument, result, is_partial, model))
             }
             (_, Some(([Sort::NUMBER], &Sort::NUMBER))) => {
                 let is_partial = !variable.at(&Term::zero()).is_total();
                 Value::Function(self.function(is_partial, model))
             }
-            (_, Some(([Sort::NUMBER], Sort::Condition))) => Value::Set(Set {
-                lower: if self.below(2) == 0 { self.small() } else { f64::NEG_INFINITY },
-                upper: if self.below(5) == 0 { self.small() } else { f64::INFINITY },
-                step: [None, Some(1.0), Some(2.0)][self.below(3)],
-            }),
+            (_, Some(([Sort::NUMBER], Sort::Condition))) => Value::Set(self.set()),
             (_, Some(([Sort::NUMBER], result))) if let Some(space) = result.column() => {
                 let is_partial = !variable.at(&Term::zero()).is_total();
                 Value::Curve((0..model.size(space)).map(|_| self.function(is_partial, model)).collect())
             }
             (sort, _) => panic!("there is no generator for `{variable}`, of the sort {sort}"),
+        }
+    }
+
+    fn set(&mut self) -> Set {
+        Set {
+            lower: if self.below(2) == 0 { self.small() } else { f64::NEG_INFINITY },
+            upper: if self.below(5) == 0 { self.small() } else { f64::INFINITY },
+            step: [None, Some(1.0), Some(2.0)][self.below(3)],
+        }
+    }
+
+    fn map(&mut self, argument: &Sort, result: &Sort, is_partial: bool, model: &Model) -> Rc<dyn Map> {
+        let shape = |sort: &Sort| sort.spaces().map(|(rows, columns)| (model.size(rows), model.size(columns)));
+        let (size, _) = shape(argument).unwrap();
+        let flaw = match self.below(10) {
+            0 => Some(Flaw::Wild),
+            1 if is_partial => Some(Flaw::Hole),
+            2 | 3 if *argument == Sort::NUMBER => Some(Flaw::Pole),
+            _ => None,
+        };
+        match shape(result) {
+            None => {
+                let is_solid = self.below(4) > 0;
+                let solid = |side: Set| if is_solid { Set { step: None, ..side } } else { side };
+                Rc::new(Product((0..size).map(|_| solid(self.set())).collect()))
+            }
+            Some(shape) if *argument == Sort::NUMBER => {
+                let values = [(); 4].map(|()| self.matrix(shape));
+                let pattern = [[0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0], [0, 1, 2, 3]][self.below(5)];
+                Rc::new(Random { steps: pattern.map(|which| values[which].clone()), flaw })
+            }
+            Some(_) if *result == Sort::NUMBER => {
+                let kinds = [(); 3].map(|()| self.below(3));
+                Rc::new(Separable { pieces: (0..size).map(|_| self.piece(kinds)).collect(), flaw })
+            }
+            Some((rows, _)) => {
+                let (linear, shift) = (self.matrix((rows, size)), self.matrix((rows, 1)));
+                Rc::new(Affine { linear, shift, is_wild: flaw == Some(Flaw::Wild) })
+            }
+        }
+    }
+
+    /// The kinds are shared by all the pieces of a function, so that it is often convex, smooth or Lipschitz.
+    fn piece(&mut self, [curved, kinked, tilted]: [usize; 3]) -> Piece {
+        let curvatures = [self.small(), self.small()].map(|size| [0.0, size.abs(), size][curved]);
+        let (slope, jump) = (if tilted == 0 { 0.0 } else { self.small() }, self.small() / 2.0);
+        let jump = if kinked == 0 { jump } else { 0.0 };
+        Piece { seam: self.small(), slopes: [slope - jump, slope + jump], curvatures }
+    }
+
+    /// A kink, a minimiser or a slope of a function, or a step from one vector along another.
+    fn special_point(&mut self, model: &Model) -> Option<Matrix> {
+        let map = self.pick(model.maps())?;
+        let is_simple = |point: &Matrix| point.amax() <= LARGEST && point.iter().all(|entry| entry % 0.25 == 0.0);
+        match self.below(4) {
+            0 | 1 => self.pick(map.points(model).into_iter().filter(is_simple)),
+            2 => {
+                let x = self.pick(model.matrices())?;
+                Some(x + self.pick(model.vectors(x.len()))? * self.pick(model.numbers())?).filter(is_simple)
+            }
+            _ => None,
         }
     }
 

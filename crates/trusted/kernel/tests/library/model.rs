@@ -8,27 +8,32 @@ use std::rc::Rc;
 use lemmacheck_kernel::formula::{Fold, General, Op, Sort, Space, Spatial, Symbol, Term};
 use lemmacheck_kernel::number::{Binary, Unary};
 
+use crate::maps::{MIDDLES, Map, NEAR, along_axes};
 use crate::values::{Matrix, Value, eigenvectors, exponential, inverse, norm};
 
 const TOLERANCE: f64 = 1e-9;
 /// From here on, every function that is drawn has period 2 to rounding, or else grows.
 const FAR: f64 = 64.0;
+/// A number that stands for all that are just above 0.
+const TINY: f64 = 1.0 / 65536.0;
 
 /// A dimension for each named space, and a value for each variable.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub dimensions: Vec<usize>,
     pub values: Vec<(Term, Value)>,
+    /// Whether its functions of a number are random variables.
+    pub is_random: bool,
 }
 
 /// The values of a closed body's parameters. One that was captured may have none.
 type Parameters<'a> = &'a [Option<Value>];
 
-fn are_close(a: f64, b: f64) -> bool {
+pub fn are_close(a: f64, b: f64) -> bool {
     (a - b).abs() <= TOLERANCE * (1.0 + a.abs() + b.abs())
 }
 
-fn are_same(a: &Matrix, b: &Matrix) -> bool {
+pub fn are_same(a: &Matrix, b: &Matrix) -> bool {
     (a - b).amax() <= TOLERANCE * (1.0 + a.amax() + b.amax())
 }
 
@@ -36,7 +41,7 @@ fn integer(x: f64) -> Option<i32> {
     are_close(x, x.round()).then_some(x.round() as i32)
 }
 
-fn halves(from: f64, count: i32) -> impl Iterator<Item = f64> {
+pub fn halves(from: f64, count: i32) -> impl Iterator<Item = f64> {
     (0..count).map(move |step| from + f64::from(step) / 2.0)
 }
 
@@ -62,6 +67,16 @@ fn binary(function: Binary, x: f64, y: f64) -> Option<f64> {
         (Binary::Pow, None) => (x > 0.0).then(|| x.powf(y)),
         _ => panic!("the interpreter lacks {function:?}"),
     }
+}
+
+/// For two lists of equally likely values.
+fn are_independent(x: &[Matrix], y: &[Matrix]) -> bool {
+    let outcomes = || 0..x.len();
+    outcomes().flat_map(|i| outcomes().map(move |j| (i, j))).all(|(i, j)| {
+        let (first, second) = (|k: &usize| are_same(&x[*k], &x[i]), |k: &usize| are_same(&y[*k], &y[j]));
+        let both = outcomes().filter(first).filter(second).count();
+        both * x.len() == outcomes().filter(first).count() * outcomes().filter(second).count()
+    })
 }
 
 impl Model {
@@ -99,6 +114,7 @@ impl Model {
         let number = |position| arg(position).map(|value| value.number());
         let matrix = |position| arg(position).map(|value| value.matrix());
         let truth = |position| arg(position).map(|value| value.truth());
+        let map = |position| if let Some(Value::Map(map)) = arg(position) { map } else { panic!("no map in {term}") };
         let is_scalar = || args.iter().all(Term::is_number);
         let value = match term.op() {
             Op::Number(value) => Value::Number(value.to_f64().value()),
@@ -157,7 +173,21 @@ impl Model {
                     Value::Matrix((0..k.abs()).fold(identity, |power, _| power * &factor))
                 }
                 Symbol::Limit => Value::Matrix(self.limit(&arg(0)?, &arg(1)?)?),
+                Symbol::Gradient => Value::Matrix(map(0).gradient(&matrix(1)?)?),
+                Symbol::Differentiable => Value::Truth(map(0).has("differentiable", &[])?),
+                Symbol::Prox => Value::Matrix(map(0).prox(number(1)?, &matrix(2)?)?),
+                Symbol::Projection => Value::Matrix(map(0).projection(&matrix(1)?)?),
+                Symbol::Borel => Value::Truth(map(0).is_borel()),
+                Symbol::Mean => Value::Matrix(self.mean(&arg(0)?)?),
+                Symbol::Independent => Value::Truth(are_independent(&self.steps(&arg(0)?)?, &self.steps(&arg(1)?)?)),
             },
+            Op::General(General::Property(name)) => {
+                let values: Vec<Value> = (0..args.len()).map(arg).collect::<Option<_>>()?;
+                match values.iter().find_map(Value::map).expect("a function or a set").has(name, &values) {
+                    Some(truth) => Value::Truth(truth),
+                    None => self.at(&term.meaning().expect("a definition"), parameters)?,
+                }
+            }
             op => panic!("the interpreter lacks {op:?}"),
         };
         Some(if term.is_number() { Value::Number(value.number()) } else { value })
@@ -187,6 +217,7 @@ impl Model {
                 Some(Value::Matrix(Matrix::from_vec(entries.len(), 1, entries)))
             }
             Value::Set(set) => Some(Value::Truth(set.contains(arguments[0].number()))),
+            Value::Map(map) => map.at(&arguments[0].matrix()),
             Value::Closure(body, captured) => {
                 self.at(body, &Vec::from_iter(arguments.into_iter().map(Some).chain(captured.iter().cloned())))
             }
@@ -229,11 +260,19 @@ impl Model {
 
     /// The points that stand for a whole sort. For numbers they cover all that a drawn function or set does. For
     /// vectors they include those where ‖Av‖ and ⟨v, Av⟩ are extreme, for each matrix A of the model. For matrices they
-    /// are only the model's own, and those with one such vector in every column.
+    /// are only the model's own, and those with one such vector in every column. Each map adds its own points.
     fn points(&self, sort: &Sort) -> Vec<Value> {
         let own = self.values.iter().filter(|(variable, _)| variable.sort() == sort).map(|(_, value)| value.clone());
         if *sort == Sort::NUMBER {
-            return own.chain(halves(-4.0, 22).chain(halves(FAR, 5)).map(Value::Number)).collect();
+            let mut numbers = Vec::from_iter(halves(-4.0, 22).chain(halves(FAR, 5)).chain([TINY]));
+            numbers.extend(MIDDLES.iter().filter(|_| self.is_random));
+            // Where the line x + t*v meets a seam.
+            for seams in self.maps().filter_map(Map::seams) {
+                for (x, v) in self.vectors(seams.len()).flat_map(|x| self.vectors(x.len()).map(move |v| (x, v))) {
+                    numbers.extend((&seams - x).component_div(v).iter().filter(|t| t.is_finite()));
+                }
+            }
+            return own.chain(numbers.into_iter().map(Value::Number)).collect();
         }
         let (rows, columns) = sort.spaces().expect("a range of numbers, vectors or matrices");
         let (size, ones) = (self.size(rows), Matrix::from_element(1, self.size(columns), 1.0));
@@ -245,7 +284,41 @@ impl Model {
                 vectors.extend(eigenvectors(&(matrix + matrix.transpose())));
             }
         }
+        for map in self.maps() {
+            vectors.extend(map.points(self).into_iter().filter(|point| point.len() == size));
+        }
+        if self.maps().next().is_some() {
+            vectors.extend(self.vectors(size).flat_map(|x| along_axes(x, NEAR)));
+        }
+        for map in self.maps() {
+            vectors.extend(Vec::from_iter(vectors.iter().chain(self.vectors(size)).filter_map(|x| map.projection(x))));
+        }
         own.chain(vectors.into_iter().map(|vector| Value::Matrix(vector * &ones))).collect()
+    }
+
+    pub fn maps(&self) -> impl Iterator<Item = &dyn Map> {
+        self.values.iter().filter_map(|(_, value)| value.map())
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.values.iter().filter(|(variable, _)| variable.is_number()).map(|(_, value)| value.number())
+    }
+
+    pub fn vectors(&self, size: usize) -> impl Iterator<Item = &Matrix> {
+        self.matrices().filter(move |matrix| matrix.shape() == (size, 1))
+    }
+
+    /// The value of a random variable on each quarter. A function that jumps about within one is taken not to be Borel.
+    fn steps(&self, function: &Value) -> Option<Vec<Matrix>> {
+        let at = |outcome: f64| Some(self.apply(function, vec![Value::Number(outcome)])?.matrix());
+        let step = |middle: &f64| at(middle + 1e-7).and_then(|near| at(*middle).filter(|x| (x - near).amax() < 1e-3));
+        MIDDLES.iter().map(step).collect()
+    }
+
+    /// What is drawn is bounded, or has a pole at 0 and so no mean.
+    fn mean(&self, function: &Value) -> Option<Matrix> {
+        let is_bounded = self.apply(function, vec![Value::Number(1e-12)])?.matrix().amax() < 1e6;
+        self.steps(function)?.into_iter().reduce(|a, b| a + b).map(|sum| sum / 4.0).filter(|_| is_bounded)
     }
 
     /// The values of the vectors and the matrices.

@@ -100,7 +100,7 @@ fn a_term_and_its_definedness_are_read_back_from_their_encoding() {
             bodies.filter_map(|body| Term::lambda(std::slice::from_ref(&variable), &body)).for_each(|f| round_trip(&f));
         }
     });
-    for fact in library::FACTS.iter() {
+    for fact in library::FACTS.iter().chain(&*library::DEFINITIONS).chain(&*library::EXTENSIONS) {
         let claim = fact.problem().claim();
         claim.hypotheses.iter().chain([&claim.conclusion]).for_each(round_trip);
     }

@@ -4,8 +4,8 @@
 //! statement that fails only in infinite dimension.
 
 use lemmacheck_kernel::formula::Term;
-use lemmacheck_kernel::library::{FACTS, Fact};
-use lemmacheck_kernel::{Claim, Statement};
+use lemmacheck_kernel::library::{FACTS, Fact, parse};
+use lemmacheck_kernel::{Claim, Problem, Statement};
 
 use crate::draw::Draw;
 use crate::model::Model;
@@ -37,13 +37,20 @@ fn walk(claim: &Claim, hypotheses: &[Term], draw: &mut Draw) -> Vec<Model> {
     found
 }
 
-fn models<'a>(claim: &'a Claim, hypotheses: &'a [Term], seed: u64) -> impl Iterator<Item = Model> + 'a {
+pub fn models<'a>(claim: &'a Claim, hypotheses: &'a [Term], seed: u64) -> impl Iterator<Item = Model> + 'a {
     let mut draw = Draw::new(seed);
     (0..WALKS).flat_map(move |_| walk(claim, hypotheses, &mut draw))
 }
 
 fn has_counterexample(claim: &Claim, hypotheses: &[Term], conclusion: &Term) -> bool {
     models(claim, hypotheses, 0).any(|model| !model.holds(conclusion))
+}
+
+/// The fact with one piece of text in its claim changed.
+pub fn mutated(facts: &[Fact], name: &str, from: &str, to: &str) -> Problem {
+    let statement = &facts.iter().find(|fact| fact.name == name).expect(name).statement;
+    assert!(statement.claim.contains(from), "`{name}` does not say `{from}`");
+    parse(&Statement { claim: statement.claim.replacen(from, to, 1), ..statement.clone() }).unwrap()
 }
 
 fn assert_true(fact: &Fact, count: usize) {
@@ -77,6 +84,11 @@ fn every_hypothesis_of_an_axiom_is_needed() {
     for axiom in axioms() {
         let (claim, assumptions) = (axiom.problem().claim(), &axiom.statement.assume);
         for (position, text) in (claim.hypotheses.len() - assumptions.len()..).zip(assumptions) {
+            // A function of X that is a Borel function of the outcome is a Borel function of X, by Lusin's separation
+            // theorem. These two hypotheses only keep the axiom to what its source says.
+            if axiom.name == "independent_product" && text.starts_with("borel") {
+                continue;
+            }
             let mut others = claim.hypotheses.clone();
             others.remove(position);
             assert!(has_counterexample(claim, &others, &claim.conclusion), "`{}` holds without `{text}`", axiom.name);
@@ -94,6 +106,36 @@ fn an_axiom_without_hypotheses_fails_if_one_side_changes_by_a_hundredth() {
         let scaled = |percent: i64| conclusion.with_args(vec![left.clone(), Term::number(percent) / 100 * right]);
         let fails = |percent| has_counterexample(claim, &claim.hypotheses, &scaled(percent));
         assert!(fails(99) || fails(101), "`{}` holds with room to spare", axiom.name);
+    }
+}
+
+#[test]
+fn an_axiom_about_functions_fails_with_a_stronger_conclusion() {
+    for (name, from, to) in [
+        ("differentiable_everywhere", "differentiable(f)", "smooth(f, 1)"),
+        ("gradient_limit", ">= a", "> a"),
+        ("gradient_limit", "s*", ""),
+        ("gradient_unique", "== g", "== -g"),
+        ("mean_value", "b/2", "b/3"),
+        ("mean_value", "b/2", "b"),
+        ("subgradient_exists", "subgradient(g, f, x)", "(subgradient(g, f, x) and defined(grad(f, x)))"),
+        (
+            "prox_minimizes",
+            "norm(p - x)^2/(2*t) <= f(v) + norm(v - x)^2/(2*t)",
+            "norm(p - x)^2/t <= f(v) + norm(v - x)^2/t",
+        ),
+        ("projection", "dot(x - p", "dot(p - x"),
+        ("projection", "v in K", "v in H"),
+        ("lipschitz_borel", "borel(f)", "borel(f) and lipschitz(f, G/2)"),
+        ("differentiable_borel", "borel(f)", "borel(f) and convex(f)"),
+        ("convex_borel", "borel(f)", "borel(f) and differentiable(f)"),
+        ("mean_dominated", "defined(E(f(outcome)))", "E(norm(f(outcome))) <= abs(c)"),
+        ("independent_product", "dot(U, V)) == dot(E(U), E(V))", "dot(U, U + V)) == dot(E(U), E(U + V))"),
+        ("independent_product", "dot(E(U), E(V))", "dot(u(X(1/8)), v(Y(1/8)))"),
+    ] {
+        let problem = mutated(&FACTS, name, from, to);
+        let claim = problem.claim();
+        assert!(has_counterexample(claim, &claim.hypotheses, &claim.conclusion), "`{name}` holds with `{to}`");
     }
 }
 
@@ -116,7 +158,7 @@ fn plausible_mistakes_are_caught() {
     ] {
         let list = |text: &str| text.split_terminator(';').map(|entry| entry.trim().to_owned()).collect();
         let statement = Statement { vars: list(vars), assume: list(assume), claim: claim.into(), ..Default::default() };
-        let problem = lemmacheck_kernel::library::parse(&statement).unwrap();
+        let problem = parse(&statement).unwrap();
         let mistake = problem.claim();
         assert!(has_counterexample(mistake, &mistake.hypotheses, &mistake.conclusion), "{claim}");
     }

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use lemmacheck_kernel::formula::Term;
 
+use crate::maps::Map;
+
 pub type Matrix = nalgebra::DMatrix<f64>;
 
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub enum Value {
     /// A function whose values are vectors, by its entries.
     Curve(Vec<Rc<Function>>),
     Set(Set),
+    /// A function or a set of vectors, or a random variable.
+    Map(Rc<dyn Map>),
     /// A closed body, and what it has captured.
     Closure(Term, Rc<[Option<Value>]>),
 }
@@ -27,6 +31,10 @@ impl Value {
 
     pub fn number(&self) -> f64 {
         if let Value::Number(number) = self { *number } else { self.matrix()[0] }
+    }
+
+    pub fn map(&self) -> Option<&dyn Map> {
+        if let Value::Map(map) = self { Some(&**map) } else { None }
     }
 
     pub fn matrix(&self) -> Matrix {

@@ -83,6 +83,7 @@ impl Scope {
             (_, Some(Global::Sequence(_) | Global::Indexed(_))) => needs("a sequence", format!("{text}[k]")),
             (_, Some(Global::Object(_))) => needs("an object", format!("{text}.quantity")),
             _ if text == "integers" && self.is_library => Ok(Term::numbers(true)),
+            _ if text == "outcome" && self.is_library => Ok(self.outcome()),
             _ if text == "I" => Ok(Term::identity(OPEN)),
             _ if text == "pi" => Ok(Term::pi()),
             _ if text == "e" => Ok(Term::one().exp()),

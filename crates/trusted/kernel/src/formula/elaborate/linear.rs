@@ -115,10 +115,8 @@ impl Scope {
         locals: &Locals,
     ) -> Elaborated<Option<Term>> {
         Ok(match (name.text.as_str(), arguments) {
-            ("outcome", []) => Some(self.outcome()),
             ("defined", [term]) => Some(self.term(term, locals)?.defined()),
             ("borel", [f]) => Some(Term::symbol(Symbol::Borel, &[&self.term(f, locals)?])),
-
             ("convex_set", [set]) => Term::property("convex_set", &[&self.term(set, locals)?]),
             ("limit", [range, f]) => {
                 let args = vec![self.term(range, locals)?, self.term(f, locals)?];
