@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use dashu_base::Abs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::general::{Symbol, fold_general};
+use super::general::{General, Symbol, fold_general};
 use super::term::{Op, Term};
 use crate::number::exact::{self, Exact};
 use crate::number::{Binary, Rational, Signs, Unary};
@@ -227,7 +227,7 @@ impl Term {
     pub(super) fn always_reads(&self, part: &Term) -> bool {
         fn walk(term: &Term, part: &Term, seen: &mut FxHashSet<Term>) -> bool {
             let strict = match term.op() {
-                Op::Holds | Op::Defined | Op::General(super::General::Lambda(..)) => &[],
+                Op::Holds | Op::Defined | Op::General(General::Lambda(..) | General::Extension(_)) => &[],
                 Op::If | Op::And | Op::Or | Op::Element(..) | Op::Fold(..) => &term.args()[..1],
                 _ => term.args(),
             };

@@ -85,7 +85,7 @@ pub enum Symbol {
     /// `[f]`: Lebesgue's integral over (0, 1). It is undefined unless `f` is Borel, is defined almost everywhere there, and
     /// has an integrable norm. In infinite dimension it is Bochner's.
     Mean,
-    /// `[f]`: it is a Borel function on a Borel set. Never undefined.
+    /// `[f]`: within each separable closed subspace, it is a Borel function on a Borel set. Never undefined.
     Borel,
     /// `[f, g]`, as random variables on (0, 1). Undefined unless both are Borel and defined almost everywhere there.
     Independent,

@@ -23,7 +23,8 @@ fn add_cuts(term: &Term, outcome: &Term, cuts: &mut BTreeSet<Rational>) -> Optio
             _ => return None,
         }
     }
-    (term != outcome).then_some(())
+    // An unknown derivative does not show what it depends on.
+    (term != outcome && !term.is_uncertain()).then_some(())
 }
 
 /// The length and the middle of each interval on which all the functions are constant, if they are step functions.
@@ -78,13 +79,16 @@ impl Term {
     /// branches. So is the gradient of a Borel function, and the nearest point of a convex set is continuous.
     pub fn borel_conditions(&self, point: &Term) -> Option<Term> {
         let (varying, mut conditions) = (self.dependents(std::slice::from_ref(point)), Vec::new());
+        let borel = Op::General(General::Symbol(Symbol::Borel));
         for part in self.subterms().into_iter().filter(|part| varying.contains(*part) && *part != point) {
             match (part.op(), part.args()) {
                 (Op::General(General::Symbol(symbol)), [first, ..]) => match symbol {
                     Symbol::Transpose | Symbol::Dot | Symbol::Same | Symbol::Norm | Symbol::Trace => {}
                     Symbol::Inverse | Symbol::Exp | Symbol::Power => {}
                     _ if varying.contains(first) => return None,
-                    Symbol::Apply | Symbol::Gradient => conditions.push(Term::symbol(Symbol::Borel, &[first])),
+                    Symbol::Apply | Symbol::Gradient => {
+                        conditions.push(Term::checked(borel.clone(), vec![first.clone()])?)
+                    }
                     Symbol::Projection => {}
                     Symbol::Prox => conditions.push(Term::dimension(part.sort().column()?).at_least(&Term::one())),
                     _ => return None,
@@ -115,6 +119,13 @@ impl Term {
                 _ if !term.is_general() => yes.clone(),
                 (Op::And, [first, _]) => own(0).and(&after(first.clone(), 1)),
                 (Op::Or, [first, _]) => own(0).and(&after(first.not(), 1)),
+                // To ask whether something has a value, as at an open end of an integral, is not to reach it.
+                (Op::If, [test, _, otherwise])
+                    if *otherwise.op() != Op::Undefined
+                        && test.subterms().iter().any(|part| *part.op() == Op::Defined) =>
+                {
+                    yes.clone()
+                }
                 (Op::If, [test, ..]) => Term::all([own(0), after(test.clone(), 1), after(test.not(), 2)]),
                 (Op::Fold(fold, _), [lower, upper, ..])
                     if fold.is_discrete()

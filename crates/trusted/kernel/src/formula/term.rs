@@ -219,7 +219,7 @@ impl Term {
     }
 
     /// A fresh variable in place of a value that may be undefined, so that no folding drops it.
-    pub(super) fn stand_in(sort: &Sort) -> Term {
+    pub(crate) fn stand_in(sort: &Sort) -> Term {
         Term::variable_of(&numbered(STAND_IN), sort, false)
     }
 

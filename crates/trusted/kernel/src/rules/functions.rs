@@ -67,7 +67,8 @@ impl Chain {
                 };
                 let mut inner = Term::subterms_of(args);
                 inner.retain(|part| part.is_number() && self.varying.contains(*part) && is_input(part));
-                let names = Vec::from_iter(inner.iter().map(|_| Term::fresh(false)));
+                // With names that always have a value, a test of whether an input has one would be folded away.
+                let names = Vec::from_iter(inner.iter().map(|input| Term::stand_in(input.sort())));
                 let pairs = Vec::from_iter(inner.iter().copied().cloned().zip(names.iter().cloned()));
                 let formula = Some(term.replace(&pairs)).filter(|formula| !formula.contains(&self.point))?;
                 let back =

@@ -83,10 +83,10 @@ impl<'a> Atoms<'a> {
 
     /// A polynomial that equals a number or a vector wherever that is defined. That of a vector is linear.
     pub fn read(&mut self, term: &Term) -> Result<Rc<Quadratic>, Rejection> {
+        ensure(self.atoms.len() <= MAX_ATOMS && !term.is_uncertain(), Rejection::NotQuadratic)?;
         if let Some(known) = self.done.get(term) {
             return Ok(known.clone());
         }
-        ensure(self.atoms.len() <= MAX_ATOMS && !term.is_uncertain(), Rejection::NotQuadratic)?;
         let polynomial = Rc::new(self.by_operation(term)?.unwrap_or_else(|| self.atom(term)));
         self.done.insert(term.clone(), polynomial.clone());
         Ok(polynomial)

@@ -174,6 +174,7 @@ impl Scope {
             reads: vec![Read { member: 0, lag: 1 }],
         };
         let arguments: Vec<Term> = [start.clone()].into_iter().chain(captured).collect();
+        self.refuse_held_fixed([&previous], &arguments, &function.span)?;
         Ok(Term::element(&Arc::new(Recurrence { members: vec![member] }), 0, &count, &arguments).reading(&[start]))
     }
 }

@@ -49,6 +49,10 @@ impl Scope {
                 _ => self.term(argument, locals)?,
             });
         }
+        for integrand in args.iter().filter(|_| function.is_none()) {
+            let is_random = self.is_random(integrand);
+            self.held_fixed.extend(integrand.variables().into_iter().filter(|own| is_random || own.is_stand_in()));
+        }
         let symbol = |symbol, args: &[Term]| Term::checked(Op::General(General::Symbol(symbol)), args.to_vec());
         let (outcome, zero) = (&self.outcome(), Term::zero());
         let term = match (text, &args[..]) {
@@ -140,8 +144,29 @@ impl Scope {
         self.outcome.is_some()
     }
 
+    pub(super) fn is_random(&self, term: &Term) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| term.contains(outcome))
+    }
+
+    /// A name that an expectation has held fixed cannot get a value from `sources` that are random, or may prove to be.
+    pub(super) fn refuse_held_fixed<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a Term>,
+        sources: &[Term],
+        span: &Span,
+    ) -> Elaborated<()> {
+        let may_be_random = |variable: &Term| self.is_random(variable) || variable.is_stand_in();
+        if names.into_iter().any(|name| self.held_fixed.contains(name))
+            && Term::variables_of(sources).iter().any(may_be_random)
+        {
+            let message = "this reads two ways: an expectation in it may hold a random value fixed, or average over it";
+            return error(message, span, "write the expectation out, with an independent copy for what is held fixed");
+        }
+        Ok(())
+    }
+
     pub(crate) fn refuse_random(&self, term: Term, span: &Span) -> Elaborated {
-        if self.outcome.as_ref().is_some_and(|outcome| term.contains(outcome)) {
+        if self.is_random(&term) {
             let help = "write it inside `E(...)`, `Var(...)` or `P(...)`; for \"almost surely\", write `P(...) == 1`";
             return error("this has a random variable outside an expectation", span, help);
         }

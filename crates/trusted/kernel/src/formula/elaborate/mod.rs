@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use builtins::{is_built_in, is_constant};
 pub use range::{Domain, End};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use shapes::{NamedSpace, is_dimension};
 
 use super::syntax::{Definition, Form, FormulaError, Name, Role, Span, Syntax};
@@ -152,6 +152,8 @@ pub struct Scope {
     /// The functions of `let` with one parameter, and what each has been applied to.
     argument_uses: Vec<(usize, Term)>,
     outcome: Option<Term>,
+    /// What expectations have held fixed: the stand-ins in any integrand, and the variables in a random one.
+    held_fixed: FxHashSet<Term>,
     globals: BTreeMap<String, Global>,
     definitions: Arc<Vec<Definition>>,
     uses: capture::Uses,
@@ -306,6 +308,13 @@ impl Scope {
         let key = (index, arguments);
         if let Some(term) = self.expanded.get(&key) {
             return Ok(term.clone());
+        }
+        // With `F(t) = P(X <= t)`, `F(X)` is not `P(X <= X)`. So first see what the body does with fixed values.
+        let fixed = |value: &Term| if self.is_random(value) { Term::fresh_of(value.sort()) } else { value.clone() };
+        let fixed = Vec::from_iter(key.1.iter().map(fixed));
+        if fixed != key.1 {
+            self.expand(index, fixed.clone(), used_at)?;
+            self.refuse_held_fixed(fixed.iter().filter(|value| !key.1.contains(value)), &key.1, used_at)?;
         }
         let definitions = self.definitions.clone();
         let definition = &definitions[index];

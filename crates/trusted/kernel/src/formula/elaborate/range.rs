@@ -269,7 +269,11 @@ impl Scope {
                         }
                     }
                     ("random", _) => {
-                        return error("this is not a range", span, "declare one in `vars`, as in `X in random([0, 1])`");
+                        return error(
+                            "this is not a range",
+                            span,
+                            "declare one in `vars`, as in `X in random([0, 1])`",
+                        );
                     }
                     _ => {
                         return error(

@@ -155,6 +155,7 @@ impl Scope {
             |variable: &Term| drafts.iter().flat_map(|draft| &draft.reads).any(|(_, stand_in)| stand_in == variable);
         let mut captured = Term::variables_of(bodies);
         captured.retain(|variable| *variable != index && !is_read(variable));
+        self.refuse_held_fixed(drafts.iter().flat_map(|draft| &draft.reads).map(|read| &read.1), &captured, used_at)?;
         let member = |draft: &Draft| {
             let stand_ins = draft.reads.iter().map(|(_, stand_in)| stand_in);
             let closed = |body: &Term| close(body, [&index].into_iter().chain(stand_ins.clone()).chain(&captured));

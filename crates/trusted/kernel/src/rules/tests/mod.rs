@@ -10,12 +10,15 @@ mod citations;
 mod computation;
 mod conclusions;
 mod expand;
+mod functions;
 mod integers;
 mod integrate;
 mod logic;
 mod objects;
 mod quantifiers;
+mod random;
 mod scalars;
+mod semidefinite;
 
 use super::Replay;
 use crate::formula::{Meter, Term};
