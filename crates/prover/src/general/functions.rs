@@ -208,6 +208,7 @@ pub fn share(view: &mut View, [a, b]: [&Term; 2], x: &Term) -> Option<Term> {
 /// That a point lies in a convex set, as a projection or between two of its points.
 fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Option<Proof> {
     super::instances::prepare(prover, &mut draft, 0);
+super::cases::resolve(prover, &mut draft);
     if let Some(proof) = prover.by_expanding(draft.clone()) {
         return Some(proof);
     }

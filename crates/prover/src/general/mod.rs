@@ -12,6 +12,7 @@ mod entries;
 mod equations;
 mod estimates;
 pub mod estimation;
+mod expectations;
 mod explicit;
 mod field;
 mod functions;
@@ -68,7 +69,9 @@ pub struct Context {
     defining: bool,
     /// The goal is a hypothesis of the spectral theorem, or of a bound on a given matrix.
     bounding: bool,
-    /// The case distinctions so far.
+    /// The goal is about one outcome, or all that is needed of the expectations is known.
+pointwise: bool,
+/// The case distinctions so far.
     cases: u32,
 }
 
@@ -90,9 +93,10 @@ pub struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 25] = [
+const STRATEGIES: [(&str, Strategy); 26] = [
     ("lemmas", lemmas::instantiate),
-    ("explicit matrices", explicit::first),
+    ("expectations", expectations::prove),
+("explicit matrices", explicit::first),
     ("contraction", induction::contract),
     ("classes of functions", classes::prove),
 ("performance estimation", estimation::prove),
@@ -162,7 +166,8 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
         _ if quantifiers::is_quantified(claim) => quantifiers::introduce(prover, goal),
         _ if quantifiers::is_quantified(&negated) => quantifiers::exhibit(prover, goal),
         Op::Or => quantifiers::disjunction(prover, goal),
-        Op::Defined => inverses::defined(prover, goal),
+        Op::Defined if is(Symbol::Mean)(&claim.args()[0]) => expectations::finite::prove(prover, goal, &claim.args()[0]),
+Op::Defined => inverses::defined(prover, goal),
         _ if *negated.op() == Op::Defined => explicit::singular(prover, goal),
         _ if claim.arguments_of(Symbol::Same).is_some() => equations::prove(prover, goal),
         _ if negated.arguments_of(Symbol::Same).is_some() => equations::disprove(prover, goal),

@@ -4,7 +4,27 @@
 use super::{Charge, Optimum, Program, Row, scattered};
 use crate::dense::{Factor, Matrix, product, shifted};
 
-const MAX_ITERATIONS: usize = 200;
+const MAX_ITERATIONS: usize = 400;
+/// The shortfall has to fall markedly within this many iterations.
+const PATIENCE: usize = 15;
+
+/// `max(x, 0)` with its corner rounded over this width, so that a step also sees the constraints that it will meet.
+struct Hinge(f64);
+
+impl Hinge {
+    /// The value and two derivatives of `width*ln(1 + exp(x/width))`.
+    fn at(&self, x: f64) -> [f64; 3] {
+        match x / self.0 {
+            ..-8.0 => [0.0; 3],
+            30.0.. => [x, 1.0, 0.0],
+            scaled => {
+                let power = scaled.exp();
+                let rate = power / (1.0 + power);
+                [self.0 * power.ln_1p(), rate, rate * (1.0 - rate) / self.0]
+            }
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Embedding {
@@ -77,17 +97,20 @@ impl Program {
         floors[last] = 1.0;
         let shortfalls = |embedding: &Embedding| {
             let placed = self.placed(embedding);
-            Vec::from_iter(rows.iter().zip(&floors).map(|(row, floor)| (floor - placed.value(row)).max(0.0)))
+            Vec::from_iter(rows.iter().zip(&floors).map(|(row, floor)| floor - placed.value(row)))
         };
-        let cost = |shortfalls: &[f64]| shortfalls.iter().map(|short| short * short).sum::<f64>();
         let sparse = Vec::from_iter((0..self.points.nrows()).map(|point| {
             Vec::from_iter((0..self.vectors()).map(|at| (at, self.points[(point, at)])).filter(|(_, size)| *size != 0.0))
         }));
         let (mut short, mut damping, mut costs) = (shortfalls(&embedding), 1.0, Vec::new());
         while short.iter().zip(&floors).any(|(short, floor)| *short > 0.9 * floor) {
-            costs.push(cost(&short));
-            let is_stalled = costs.len() > 12 && costs[costs.len() - 1] > 0.7 * costs[costs.len() - 13];
-            let (failing, placed) = (Vec::from_iter((0..rows.len()).filter(|at| short[*at] > 0.0)), self.placed(&embedding));
+            let over = Vec::from_iter(short.iter().filter(|short| **short > 0.0).map(|short| short * short));
+            costs.push(over.iter().sum::<f64>());
+            let is_stalled = costs.len() > PATIENCE && costs[costs.len() - 1] > 0.5 * costs[costs.len() - 1 - PATIENCE];
+            let hinge = Hinge(0.7 * (costs[costs.len() - 1] / over.len() as f64).sqrt());
+            let cost = |short: &[f64]| short.iter().map(|short| hinge.at(*short)[0].powi(2)).sum::<f64>();
+            let failing = Vec::from_iter((0..rows.len()).filter(|at| hinge.at(short[*at])[0] > 0.0));
+            let placed = self.placed(&embedding);
             let work = (failing.len() + unknowns) * unknowns * unknowns + 200 * rows.len() * dimension;
             (costs.len() < MAX_ITERATIONS && !is_stalled && charge(work)).then_some(())?;
             let (mut slopes, mut descent) = (Matrix::zeros(unknowns, failing.len()), vec![0.0; unknowns]);
@@ -99,7 +122,10 @@ impl Program {
                     }
                 }
                 rows[*at].values.iter().for_each(|(value, size)| slope[self.vectors() * dimension + value] += size);
-                descent.iter_mut().zip(&*slope).for_each(|(sum, slope)| *sum += slope * short[*at]);
+                let [residual, rate, bend] = hinge.at(short[*at]);
+                descent.iter_mut().zip(&*slope).for_each(|(sum, slope)| *sum += slope * residual * rate);
+                let root = (rate * rate + residual * bend).sqrt();
+                slope.iter_mut().for_each(|slope| *slope *= root);
             }
             let (normal, before) = (product(&slopes, &slopes.transpose().to_owned()), cost(&short));
             let step = Factor::nearly(&shifted(normal, damping * before.sqrt()))?.solved(descent);
@@ -121,7 +147,8 @@ impl Program {
                 best = next;
             }
             damping = (damping * if best.0 < 1.0 { 4.0 } else { 0.25_f64 }).clamp(1e-6, 1e6);
-            (_, short, embedding) = best;
+            if std::env::var("EM").is_ok() { eprintln!("dim {dimension} fail {} cost {:e} len {} damp {damping:e}", failing.len(), before.sqrt(), best.0); } // DEBUG
+(_, short, embedding) = best;
         }
         Some(embedding)
     }

@@ -90,12 +90,12 @@ impl Posed<'_> {
         let longest = vectors.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
         let unit = if self.has_constant() { values[0].sqrt().copysign(longest) } else { longest };
         let scaled = Vec::from_iter(vectors.iter().map(|x| x / unit).chain(values.iter().map(|x| x / (unit * unit))));
-        (1..=16).find_map(|digits| {
+        (1..=17).find_map(|digits| {
             let grid = Rational::from(10).pow(-digits);
             let near = |x: &f64| Some(Rational::from((Rational::try_from(*x).ok()? / &grid).round()) * &grid);
             let exact: Vec<Rational> = scaled.iter().map(near).collect::<Option<_>>()?;
             let entries = exact.iter().map(Rational::to_f64_fast).collect();
-            self.program.holds(&Embedding { dimension, entries }, wanted, 1e-14).then_some(exact)
+            self.program.holds(&Embedding { dimension, entries }, wanted, 2e-15).then_some(exact)
         })
     }
 
@@ -210,7 +210,7 @@ pub fn refute(decision: &mut Decision, effort: Effort, meter: &Meter) -> Option<
                 }
                 // The origin meets every constraint, so the claim has to fail by a part of the optimum.
                 let wanted = wanted.plus(-bound.clamp(0.0, 1.0) / 50.0, &scale);
-                let margins = [1e-11, 1e-7, 1e-4, 1e-2];
+                let margins = [1e-13, 1e-7, 1e-4, 1e-2];
                 is_settled.then(|| posed.witness(claim, &estimate.optimum, [&wanted, &scale], &margins, meter))?.map(Some)
             })??;
             decision.argue(Conclusion::Counterexample(with_setting(point, setting)), effort, meter)

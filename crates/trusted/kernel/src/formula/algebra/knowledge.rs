@@ -28,7 +28,11 @@ impl Knowledge {
     pub fn of(conditions: &[Term], environment: &dyn Environment, meter: &Meter) -> Result<Knowledge, Exhausted> {
         meter.charge(100 * conditions.len() as u64)?;
         let mut knowledge = Knowledge { conditions: conditions.iter().cloned().collect(), ..Knowledge::default() };
-        knowledge.contradictory = knowledge.conditions.contains(&Term::truth(false));
+        let is_denied = |own: &Term| {
+            let is_known = |part: &Term| knowledge.conditions.contains(part);
+            *own.op() == Op::Not && !own.is_uncertain() && own.args()[0].operands(&Op::And).iter().all(is_known)
+        };
+        knowledge.contradictory = conditions.iter().any(|own| *own.op() == Op::Truth(false) || is_denied(own));
         let comparisons = conditions.iter().filter_map(Term::as_comparison);
         let (plain, other): (Vec<_>, Vec<_>) = comparisons.partition(|(left, signs, right)| {
             *signs != Signs::NON_ZERO && left.is_variable() && right.as_number().is_some()
