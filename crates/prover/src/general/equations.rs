@@ -29,6 +29,11 @@ pub fn orient(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
         let (word, rest) = (product(&word)?, own.term(&(-&scale * combination(&form, left)))?);
         if prover.offer_fact(draft, "rearranged", &[left, right, &word, &rest, &scale]).is_some() {
             view = None;
+        } else if is_vector(left) && !prover.search.context.aside && coefficient.as_constant().is_none() {
+            // It cannot be solved, so it is multiplied by each of its own vectors.
+            for vector in form.keys().filter_map(|own| product(own)).chain([word]) {
+                prover.offer_fact(draft, "equal_products", &[left, right, &vector]);
+            }
         }
     }
     Some(())

@@ -51,8 +51,7 @@ pub fn slope(view: &mut View, gradient: &Term, direction: &Term) -> Option<Term>
         (word[0] == direction.transposed()).then_some(())?;
         sum = sum + over(coefficient, &derivative).to_term() * product(&word[1..])?;
     }
-    Some(sum)
-}
+    view.term(&sum) }
 
 /// The proximal point of a formula whose gradient is a multiple of the point plus a constant, and the gradient there.
 pub fn proximal_point(view: &mut View, prox: &Term) -> Option<(Term, Term)> {
@@ -92,9 +91,6 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
             && is_formula(&term.args()[0])
     };
     for term in terms.iter().filter(is_call) {
-        if draft.goal.hypotheses().iter().any(|known| known.as_equation().is_some_and(|sides| sides[0] == *term)) {
-            continue;
-        }
         let mut view = View::new(&Goal::new(Vec::new(), &Term::truth(false)), prover.meter)?;
         match term.args() {
             [f, t, x] => {
@@ -106,9 +102,9 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
                 prover.fact(draft, "ball_projection", &[set, &centre, &radius, x])?
             }
             _ => {
+                let slope = slope(&mut view, term, &Term::fresh_of(term.sort()))?;
                 let direction = prover.variable_like(term);
-                let slope = slope(&mut view, term, &direction)?;
-                prover.apply(draft, Rule::Differentiate { gradient: term.clone(), slope, direction })?
+                if !draft.knows(&term.same(&slope)) { prover.apply(draft, Rule::Differentiate { gradient: term.clone(), slope, direction })? }
             }
         }
     }

@@ -37,7 +37,16 @@ pub fn start(goal: &Goal, counter: &Term) -> Option<Term> {
 
 /// Adds the condition, having shown it for all values from the counter's least up to the counter.
 fn induct(prover: &mut Prover, draft: &mut Draft, condition: &Term, counter: &Term, order: u32) -> Option<()> {
-    let (start, mut view) = (start(&draft.goal, counter)?, prover.view(&draft.goal)?);
+    let (mut start, mut view) = (start(&draft.goal, counter)?, prover.view(&draft.goal)?);
+    // A potential is mostly evident one step before the claim begins. The best iterate in it stays that of the whole run.
+    let is_potential = condition != draft.goal.claim() && !super::classes::functions(&draft.goal).is_empty();
+    let best = parts([condition], |part| is_potential && super::is_fold(Fold::Maximum)(part));
+    let name = Vec::from_iter(best.iter().map(|part| (part.clone(), Term::fresh(false))));
+    let back = Vec::from_iter(name.iter().map(|(part, name)| (name.clone(), part.clone())));
+    let earlier = condition.replace(&name).substitute(counter, &(&start - 1)).unrolled();
+    if is_potential && order == 1 && view.is_evident(&earlier.holds()) {
+        start = start - 1;
+    }
     let (point, index) = (Term::fresh(false), Term::fresh(true));
     // A dimension that ends a sum runs with the counter, while the space stays as it is.
     let dimensions = parts([condition], |term| term.as_spatial() == Some(Spatial::Dimension))
@@ -45,7 +54,7 @@ fn induct(prover: &mut Prover, draft: &mut Draft, condition: &Term, counter: &Te
         .filter(|size| view.offset(size, counter) == Some(0));
     let pairs: Vec<(Term, Term)> = dimensions.chain([counter.clone()]).map(|term| (term, index.clone())).collect();
     let range = Term::all([point.integral(), point.at_least(&start), point.at_most(counter)]);
-    let all = Term::every(&range.of(&point), &condition.replace(&pairs).holds().of(&index));
+    let all = Term::every(&range.of(&point), &condition.replace(&name).replace(&pairs).replace(&back).holds().of(&index));
     let context = Context { inducting: true, aside: false, ..prover.search.context };
     prover.in_context(context, |prover| {
         prover.have_by(draft, &all, |prover, goal| {
@@ -122,6 +131,13 @@ pub fn solution(
 /// Stronger conditions that may be inductive where the claim is not.
 fn strengthenings(view: &mut View, goal: &Goal, counter: &Term) -> Option<Vec<Term>> {
     let (claim, mut found) = (view.term(goal.claim())?, Vec::new());
+    // What holds against any point of a set may be needed against an iterate.
+    for [set, point] in goal.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Apply)?.as_array()) {
+        let is_arbitrary = goal.hypotheses().iter().filter(|known| known.contains(point)).count() == 1;
+        if point.name().is_some() && is_arbitrary && claim.contains(point) {
+            found.push(Term::every(&set.at(point).of(point), &goal.claim().of(point)));
+        }
+    }
     for element in parts([&claim], |term| is(Symbol::Apply)(term) && term.is_number() && term.args()[1] == *counter) {
         // A hypothesis bounds the element by a sum, as in Gronwall's lemma.
         let bounds = goal.hypotheses().iter().filter_map(|known| upper_bound(view, known, &element));

@@ -172,7 +172,8 @@ fn at_indices(
             for (_, index) in ground.iter().filter(|(own, _)| own == family) {
                 values.extend(match () {
                     _ if *pattern == point && point.is_number() => Some((*index).clone()),
-                    _ if point.is_number() => {
+                    _ if point.is_number() && !pattern.is_number() => None,
+_ if point.is_number() => {
                         symbolic::solutions(&view.region, &(pattern - *index), &point, prover.meter).pop()
                     }
                     _ => (pattern.sort() == point.sort())
@@ -207,6 +208,7 @@ fn at_indices(
                 && patterns
                     .iter()
                     .filter(|(family, _)| !has_elements || !matches!(family.op(), Op::Fold(..)))
+.filter(|(_, pattern)| pattern.is_number() || !point.is_integer())
                     .all(|(_, pattern)| is_inside(pattern))
             {
                 let condition = draft.position(all)?;

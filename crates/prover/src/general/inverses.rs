@@ -16,6 +16,14 @@ pub fn defined(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     if let Some(proof) = prover.by_expanding(draft.clone()) {
         return Some(proof);
     }
+    // An equation for a dimension would hide that the space is finite.
+    let mut plain = draft.clone();
+    if !super::parts([term], super::is(Symbol::Prox)).is_empty()
+        && prover.apply(&mut plain, Rule::Expand { equations: Vec::new(), coordinates: false }).is_some()
+        && prover.apply(&mut plain, Rule::Evident).is_some()
+    {
+        return Some(plain.proof);
+    }
     if matches!(term.op(), Op::Element(..)) {
         return element(prover, draft, term);
     } else if term.arguments_of(Symbol::Inverse).is_some() {

@@ -25,6 +25,7 @@ mod lemmas;
 mod library;
 mod limits;
 pub mod lowering;
+mod matching;
 pub mod models;
 mod norms;
 mod parameters;
@@ -71,6 +72,8 @@ pub struct Context {
     bounding: bool,
     /// The goal is about one outcome, or all that is needed of the expectations is known.
 pointwise: bool,
+/// Hypotheses have been instantiated at other points.
+matching: bool,
 /// The case distinctions so far.
     cases: u32,
 }
@@ -93,7 +96,7 @@ pub struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 26] = [
+const STRATEGIES: [(&str, Strategy); 27] = [
     ("lemmas", lemmas::instantiate),
     ("expectations", expectations::prove),
 ("explicit matrices", explicit::first),
@@ -109,7 +112,8 @@ const STRATEGIES: [(&str, Strategy); 26] = [
     ("weighting the hypotheses", combination::linear),
     ("cases on an absolute value", cases::absolute),
     ("naming the unknowns", |prover, draft| prover.within(4, |prover| prover.finish(draft))),
-    ("sums term by term", sums::prove),
+    ("instances at other points", matching::prove),
+("sums term by term", sums::prove),
     ("general induction", induction::prove),
     ("logarithmic norm", norms::exponential),
     ("operator norm", norms::operator),

@@ -18,7 +18,11 @@ enum Family {
     ThenZero,
     /// The first few are free, and the rest are equal.
     ThenConstant,
-    /// A recurrence that is assumed as an inequality holds as an equation.
+    /// All are equal. A function is half the squared length, a map is the identity, and a set is a point.
+Constant,
+/// The first few are free, and each vector lies on an axis of its own.
+Sparse,
+/// A recurrence that is assumed as an inequality holds as an equation.
     Extreme,
     Geometric,
     /// Like a negative power of the index.
@@ -74,7 +78,12 @@ pub fn plans(claim: &Claim, level: usize) -> Vec<Plan> {
     let sorts = || claim.variables.iter().map(|variable| variable.term.sort());
     let sequences = sorts().filter(|sort| sort.signature().is_some()).count();
     let has_matrices = sorts().any(|sort| sort.spaces().is_some() && sort.column().is_none());
-    let is_dimension = |variable: &Term| {
+    let counts_entries = parts(&claim.hypotheses, super::is_fold(kernel::formula::Fold::Sum))
+        .iter()
+        .filter_map(Term::opened)
+        .any(|(_, body)| *body.op() == Op::If && !parts([&body.args()[0]], |test| test.as_equation().is_some()).is_empty());
+let has_classes = !parts(&claim.hypotheses, |known| known.as_property().is_some()).is_empty();
+let is_dimension = |variable: &Term| {
         claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(variable)))
     };
     let integers =
@@ -96,8 +105,10 @@ pub fn plans(claim: &Claim, level: usize) -> Vec<Plan> {
             || (!has_matrices && sorts().filter_map(|sort| size(sort.column()?)).any(|size| size > MAX_WRITTEN));
         let is_long = length > 5 || is_wide;
         let families: &[[Family; 2]] = match (sequences, is_long) {
-            (0, _) if !is_wide => &[[ThenZero; 2]],
-            (_, false) => &[
+            (0, _) if !is_wide && counts_entries && dimension <= 3 => &[[ThenZero; 2], [Sparse; 2]],
+(0, _) if !is_wide => &[[ThenZero; 2]],
+            (2.., false) if has_classes && length == 0 => &[[Constant; 2], [ThenZero; 2], [ThenConstant; 2], [ThenConstant, ThenZero], [Geometric; 2]],
+(_, false) => &[
                 [ThenZero; 2],
                 [ThenConstant; 2],
                 [ThenConstant, ThenZero],
@@ -137,12 +148,14 @@ struct Builder<'a> {
     /// How many elements of a sequence are free.
     free: i64,
  is_shortened: bool,
+/// How many vectors have been put on an axis.
+vectors: usize,
 /// The unknowns that are probabilities, and the lengths of the intervals of outcomes.
  chances: Vec<Term>, masses: Vec<Term>,}
 
 impl<'a> Builder<'a> {
     fn new(plan: &'a Plan, free: i64, is_shortened: bool) -> Self {
-        Builder { plan, unknowns: Vec::new(), free, is_shortened, chances: Vec::new(), masses: Vec::new() }
+        Builder { plan, unknowns: Vec::new(), free, is_shortened, vectors: 0, chances: Vec::new(), masses: Vec::new() }
     }
 
     fn unknown(&mut self, integer: bool) -> Term {
@@ -162,14 +175,17 @@ impl<'a> Builder<'a> {
                 self.formula(self.plan.families[0], &index, 1, 2, &Sort::NUMBER, integer).filter(|_| columns == 1)?;
             return Some(Term::spatial(row_space, Spatial::Table, &[&entry.of(&index)]));
         }
+let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some() && rows > 1;
         let mut entries: Vec<Term> = Vec::new();
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
             entries.push(match () {
                 _ if self.plan.is_diagonal && rows > 1 && columns > 1 && row != column => Term::zero(),
+                _ if is_sparse && row != self.vectors % rows => Term::zero(),
                 _ if is_symmetric && column < row => entries[column * columns + row].clone(),
                 _ => self.unknown(integer),
             });
         }
+        self.vectors += usize::from(is_sparse);
         Matrix { rows, columns, entries }.to_term(sort)
     }
 
@@ -210,10 +226,14 @@ impl<'a> Builder<'a> {
     fn function(&mut self, argument: &Sort, result: &Sort, family: Family) -> Option<Term> {
         if *result == Sort::Condition {
             let centre = self.value(argument, false, false)?;
-            let radius = if family == Family::ThenZero { Term::zero() } else { self.unknown(false) };
+            let radius = if matches!(family, Family::ThenZero | Family::Constant) { Term::zero() } else { self.unknown(false) };
             return Some(functions::ball(&centre, &radius));
         }
-        let (x, constant) = (Term::fresh_of(argument), self.value(result, false, false)?);
+        let x = Term::fresh_of(argument);
+        if family == Family::Constant && (*result == Sort::NUMBER || result == argument) {
+            return Some(if *result == Sort::NUMBER { x.dot(&x) / 2 } else { x.clone() }.of(&x));
+        }
+        let constant = self.value(result, false, false)?;
         let (Some(from), Some(to)) = (argument.column(), result.column()) else { return Some(constant.of(&x)) };
         let shape = Term::basis(to, &Term::one()) * Term::basis(from, &Term::one()).transposed();
         let affine = constant + self.value(shape.sort(), false, false)? * &x;
@@ -225,7 +245,7 @@ impl<'a> Builder<'a> {
     /// independent then all are, with two values each.
     fn distributions(&mut self, sorts: &[Sort], is_independent: bool) -> Option<Vec<Term>> {
         let count = match self.plan.families[0] {
-            Family::ThenZero => 1,
+            Family::ThenZero | Family::Constant => 1,
             Family::ThenConstant => 2,
             _ => 3,
         };
@@ -267,7 +287,8 @@ self.chances.push(p.clone());
         let (mut elements, rest) = match family {
             Family::Geometric => return Some(self.unknown(integer).pow(&(index - first)) * value),
             Family::Harmonic => return Some((index - first + 1).pow(&-self.unknown(false)) * value),
-            Family::ThenZero => (vec![value.clone()], value.zero_like()),
+            Family::Constant => return Some(value),
+Family::ThenZero => (vec![value.clone()], value.zero_like()),
             _ => (Vec::new(), value),
         };
         while (elements.len() as i64) < free - i64::from(family != Family::ThenZero) {

@@ -70,6 +70,17 @@ pub fn operator(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         (!bound.contains(norm)).then_some((norm, bound))
     })?;
     let (context, matrix) = (super::Context { aside: false, ..prover.search.context }, &norm.args()[0]);
+    if let Some([inverted]) = matrix.arguments_of(Symbol::Inverse)
+        && let Some(proof) = prover.in_context(context, |prover| {
+            prover.within(3, |prover| {
+                let mut draft = draft.clone();
+                prover.fact_in_earnest(&mut draft, "norm_inverse", &[inverted, &(Term::one() / &bound)])?;
+                prover.finish(draft)
+            })
+        })
+    {
+        return Some(proof);
+    }
     let is_symmetric = matrix.sort().square().is_some() && view.form(&(matrix.transposed() - matrix))?.is_empty();
     let mut names = ["norm_symmetric", "norm_least"].into_iter().skip(usize::from(!is_symmetric));
     prover.in_context(context, |prover| {

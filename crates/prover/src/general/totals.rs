@@ -126,10 +126,16 @@ pub fn linearise(prover: &mut Prover, draft: &mut Draft, range: &Range) -> Optio
         let (weighted, constant) = range.split(&view.fraction(&sum.body_at(k)?)?)?;
         totals.extend(weighted.iter().map(|(_, total)| total.clone()));
         if !matches!(&weighted[..], [(weight, _)] if weight.is_one() && constant.is_zero()) {
+            let value = Term::sum(weighted.iter().map(|(weight, total)| weight * total)) + &constant * range.size();
+            let is_normalised = weighted.iter().any(|(weight, total)| weight.contains(total));
             prover.offer(
                 draft,
                 range.rule(&[weighted, vec![(Term::number(-1), sum.clone())]].concat(), &constant, Signed::Zero),
             );
+            // A sum of terms that are divided by their own total is best forgotten.
+            if is_normalised {
+                prover.offer(draft, Rule::Have(sum.equals(&view.simplified(&value)?)));
+            }
         }
     }
     // What is known at each index, with the terms that the claim's own call for.

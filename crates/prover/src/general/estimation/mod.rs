@@ -82,7 +82,9 @@ fn has_length(claim: &Term) -> bool {
 
 pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     let is_about_classes = !classes::functions(&draft.goal).is_empty() || !classes::angles(&draft.goal).is_empty();
-    (is_about_classes && !prover.search.context.aside).then_some(())?;
+    let is_loop = |term: &Term| matches!(term.op(), Op::Fold(..) | Op::Element(..));
+    let is_finite = super::parts([draft.goal.claim()], is_loop).is_empty();
+    (is_about_classes && is_finite && !prover.search.context.aside).then_some(())?;
     let Some([smaller, larger]) = lengths(draft.goal.claim()) else { return quadratic(prover, draft) };
     let mut draft = draft;
     prover.have_by(&mut draft, &squared([&smaller, &larger]), |prover, goal| quadratic(prover, Draft::new(goal)))?;

@@ -6,6 +6,7 @@ use kernel::number::{Signs, Unary};
 use kernel::{Goal, Side};
 
 use super::span::Span;
+use crate::general::combination::Candidate;
 use crate::general::{distinct, is, parts};
 use crate::symbolic;
 
@@ -17,8 +18,29 @@ pub fn event(formula: &Term, outcome: &Term) -> Option<(Term, Term)> {
     sides.map(|(random, fixed)| (random.clone(), fixed.clone()))
 }
 
-fn both_ways(formula: &Term, bound: &Term) -> [Term; 2] {
-    [formula.at_most(bound), formula.at_least(bound)]
+/// A comparison at each outcome, and a fact that puts its integral in a plainer form.
+#[derive(PartialEq)]
+pub struct Bound {
+    pub pointwise: Candidate,
+    pub then: Option<Candidate>,
+}
+
+impl Bound {
+    pub fn plain(condition: Term) -> Bound {
+        Bound { pointwise: Candidate::known(&condition), then: None }
+    }
+
+    fn fact(name: &str, values: &[&Term]) -> Option<Bound> {
+        Some(Bound { pointwise: Candidate::fact(name, values)?, then: None })
+    }
+}
+
+fn both_ways(formula: &Term, bound: &Term) -> [Bound; 2] {
+    [formula.at_most(bound), formula.at_least(bound)].map(Bound::plain)
+}
+
+fn exponent(term: &Term) -> Option<&Term> {
+    term.args().first().filter(|_| *term.op() == Op::Unary(Unary::Exp))
 }
 
 /// A random number, and what is known of it.
@@ -44,11 +66,15 @@ impl Variable {
     }
 
     /// Tangents, chords, and the parabolas through an end that touch at the mean.
-    fn of_smooth(&self, formula: &Term, function: &Term) -> Vec<Term> {
+    fn of_smooth(&self, formula: &Term, function: &Term) -> Vec<Bound> {
         let (z, at) = (&self.formula, |function: &Term, point: &Term| function.substitute(&self.name, point));
         let mut found = Vec::new();
         if let [a, b] = &self.ends[..] {
-            found.extend(both_ways(&((b - a) * formula), &((b - z) * at(function, a) + (z - a) * at(function, b))));
+            let line = exponent(function).and_then(|power| Some((power.derivative(&self.name)?, at(power, &Term::zero()))));
+            match line.filter(|(slope, _)| !slope.contains(&self.name)) {
+                Some((slope, start)) => found.extend(Bound::fact("exp_chord", &[a, b, &slope, &start, z])),
+                None => found.extend(both_ways(&((b - a) * formula), &((b - z) * at(function, a) + (z - a) * at(function, b)))),
+            }
         }
         let Some(slope) = function.derivative(&self.name) else { return found };
         for centre in distinct([self.mean.clone(), Term::zero()]) {
@@ -63,14 +89,13 @@ impl Variable {
     }
 
     /// The lines from an end to the threshold, and Cantelli's parabola.
-    fn of_indicator(&self, indicator: &Term, threshold: &Term) -> Vec<Term> {
+    fn of_indicator(&self, span: &mut Span, indicator: &Term, threshold: &Term) -> Vec<Bound> {
         let (z, mut found) = (&self.formula, Vec::new());
         for side in [indicator.clone(), Term::one() - indicator] {
             found.extend(self.ends.iter().flat_map(|end| both_ways(&((threshold - end) * &side), &(z - end))));
-            if let Some(variance) = &self.variance {
-                let distance = threshold - &self.mean;
-                let parabola = (&distance * (z - &self.mean) + variance).powi(2);
-                found.push(((distance.powi(2) + variance).powi(2) * side).at_most(&parabola));
+            if let Some(((variance, distance), chance)) = self.variance.as_ref().zip(span.view.simplified(&(threshold - &self.mean))).zip(span.mean(&side)) {
+                let parabola = Bound::fact("parabola_above", &[&side, &distance, &(z - &self.mean), variance]);
+                found.extend(parabola.map(|own| Bound { then: Candidate::fact("cantelli", &[&chance, &distance, variance]), ..own }));
             }
         }
         found
@@ -78,7 +103,7 @@ impl Variable {
 }
 
 /// The values at which an event's random side meets its threshold, as substitutions for parts of it.
-pub fn crossings(span: &Span, random: &Term, threshold: &Term) -> Vec<(Term, Term)> {
+fn crossings(span: &Span, random: &Term, threshold: &Term) -> Vec<(Term, Term)> {
     let mut found = vec![(random.clone(), threshold.clone())];
     if *random.op() == Op::Unary(Unary::Abs) {
         found.extend([threshold.clone(), -threshold].map(|value| (random.args()[0].clone(), value)));
@@ -95,20 +120,27 @@ pub fn crossings(span: &Span, random: &Term, threshold: &Term) -> Vec<(Term, Ter
 }
 
 /// Markov's inequality for each other integrand, and for the sum of two of them.
-fn by_markov(span: &Span, indicator: &Term, crossings: &[(Term, Term)], others: &[Term]) -> Vec<Term> {
-    let levels = others.iter().flat_map(|other| crossings.iter().map(move |(part, value)| (other, other.substitute(part, value))));
-    let levels = distinct(levels.filter(|(_, level)| !level.contains(&span.outcome) && !level.is_zero()));
-    let mut found = Vec::from_iter(levels.iter().map(|(other, level)| (level * indicator).at_most(other)));
-    let tails = Vec::from_iter(levels.iter().filter(|(other, _)| *other.op() == Op::Unary(Unary::Exp)));
-    for (at, (first, own)) in tails.iter().enumerate() {
+fn by_markov(span: &mut Span, indicator: &Term, crossings: &[(Term, Term)], others: &[Term]) -> Vec<Bound> {
+    let (mut found, mut tails) = (Vec::new(), Vec::new());
+    for (other, (part, value)) in others.iter().flat_map(|other| crossings.iter().map(move |crossing| (other, crossing))) {
+        let random = exponent(other).unwrap_or(other);
+        match span.view.simplified(&random.substitute(part, value)).filter(|level| !level.contains(&span.outcome)) {
+            Some(level) if random != other => tails.push((other, random - level)),
+            Some(level) if !level.is_zero() => found.push(Bound::plain((level * indicator).at_most(other))),
+            _ => {}
+        }
+    }
+    let tails = distinct(tails);
+    found.extend(tails.iter().filter_map(|(_, power)| Bound::fact("exp_tail", &[indicator, power])));
+    for (at, (first, u)) in tails.iter().enumerate() {
         let seconds = tails[..at].iter().filter(|(second, _)| second != first);
-        found.extend(seconds.map(|(second, level)| indicator.at_most(&(*first / own + *second / level))));
+        found.extend(seconds.filter_map(|(_, v)| Bound::fact("exp_tails", &[indicator, u, v])));
     }
     found
 }
 
 /// The comparisons of each integrand with the others, and with polynomials in each random number that it is a function of.
-pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Term> {
+pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Bound> {
     let (formulas, outcome) = (Vec::from_iter(span.integrands.iter().map(|own| own.formula.clone())), span.outcome.clone());
     let is_read = |atom: &Term| is(Symbol::Apply)(atom) && atom.is_number() && atom.args()[1] == outcome;
     let numbers = distinct(parts(&formulas, is_read).into_iter().chain(formulas.iter().cloned()));
@@ -123,14 +155,14 @@ pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Term> {
             match &crossings {
                 _ if function.contains(&outcome) => {}
                 Some(crossings) => found.extend(
-                    crossings.iter().filter(|(part, _)| *part == variable.formula).flat_map(|(_, threshold)| variable.of_indicator(formula, threshold)),
+                    crossings.iter().filter(|(part, _)| *part == variable.formula).flat_map(|(_, threshold)| variable.of_indicator(span, formula, threshold)),
                 ),
                 None => found.extend(variable.of_smooth(formula, &function)),
             }
         }
         let is_size = *formula.op() == Op::Unary(Unary::Abs);
-        found.extend(others.iter().map(|other| formula.at_least(other)));
-        found.extend(others.iter().filter(|_| is_size).map(|other| (formula + other).has_sign(Signs::NON_NEGATIVE)));
+        found.extend(others.iter().map(|other| Bound::plain(formula.at_least(other))));
+        found.extend(others.iter().filter(|_| is_size).map(|other| Bound::plain((formula + other).has_sign(Signs::NON_NEGATIVE))));
     }
     distinct(found)
 }
@@ -141,11 +173,11 @@ pub fn exponents(span: &Span, all: &Term) -> Option<Vec<Term>> {
     let body = all.instance_at(&rate)?.1.operands(&Op::And).pop()?;
     let (mean, _, bound) = body.as_comparison()?;
     let integrand = mean.arguments_of(Symbol::Mean)?[0].at(&span.outcome);
-    let exponent = integrand.args().first().filter(|_| *integrand.op() == Op::Unary(Unary::Exp))?;
-    let logarithm = if *bound.op() == Op::Unary(Unary::Exp) { bound.args()[0].clone() } else { bound.ln() };
+    let power = exponent(&integrand)?;
+    let logarithm = exponent(bound).map_or_else(|| bound.ln(), Term::clone);
     let events = span.integrands.iter().filter_map(|own| event(&own.formula, &span.outcome));
     let levels = events.flat_map(|(random, threshold)| crossings(span, &random, &threshold));
-    let slopes = levels.filter_map(|(part, value)| (&logarithm - exponent.substitute(&part, &value)).derivative(&rate));
+    let slopes = levels.filter_map(|(part, value)| (&logarithm - power.substitute(&part, &value)).derivative(&rate));
     let roots = slopes.filter(|slope| !slope.contains(&span.outcome));
     Some(distinct(roots.flat_map(|slope| symbolic::solutions(&span.view.region, &slope, &rate, span.view.meter()))))
 }

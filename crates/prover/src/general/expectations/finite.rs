@@ -25,8 +25,7 @@ fn take(prover: &mut Prover, draft: &mut Draft, promise: &Term) -> Option<()> {
         let either = Rule::Either(inner.position(promise)?);
         prover.apply_with(&mut inner, either, |prover, case| prover.by_expanding(Draft::new(case)))?;
         prover.apply(&mut inner, Rule::Evident).map(|()| inner.proof)
-    })
-}
+}) }
 
 /// Takes each promise among the hypotheses, in order, since one integrand may read the expectations before it.
 pub fn take_all(prover: &mut Prover, draft: &mut Draft) {

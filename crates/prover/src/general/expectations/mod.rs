@@ -6,10 +6,12 @@ pub mod finite;
 mod span;
 
 use kernel::formula::{Op, Symbol, Term};
-use kernel::number::{Binary, Signs, Unary};
+use kernel::formula::algebra::Monomial;
+use kernel::number::{Binary, Rational, Signs, Unary};
 use kernel::rules::is_open;
 use kernel::{Goal, Inequality, Proof, Rule};
 
+use self::bounds::Bound;
 use self::span::Span;
 use super::classes::{self, Strength};
 use super::combination::Candidate;
@@ -85,6 +87,12 @@ impl<'m> Pointwise<'m> {
         })
     }
 
+    fn add(&mut self, prover: &mut Prover, draft: &mut Draft, bound: &Bound) -> Option<()> {
+        self.integrate(prover, draft, &bound.pointwise)?;
+        let context = Context { pointwise: true, ..prover.search.context };
+        bound.then.as_ref().map_or(Some(()), |then| prover.in_context(context, |prover| then.add(prover, draft)))
+    }
+
     /// What the integral of a comparison says.
     fn conclusion(&mut self, condition: &Term) -> Option<Term> {
         let Inequality { gap, signs } = Inequality::of(condition)?;
@@ -153,13 +161,16 @@ fn independent(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-/// The claim with each expectation that it is linear in written as its integrand.
+/// The claim with one expectation of each product written as its integrand.
 fn at_outcome(pointwise: &mut Pointwise, claim: &Term) -> Option<Term> {
     let (gap, signs) = pointwise.span.view.gap(claim)?;
     let own = Vec::from_iter(field::atoms(&gap).filter(is(Symbol::Mean)));
     let products = crate::symbolic::grouped(&gap.numerator, |atom| own.contains(atom));
-    let part = |(key, coefficient): (kernel::formula::algebra::Monomial, _)| {
-        let integrand = key.as_atom().map_or(key.to_term(&1.into()), |mean| mean.args()[0].at(&pointwise.span.outcome));
+    let part = |(key, coefficient): (Monomial, _)| {
+        let last = key.powers().iter().map(|(mean, _)| mean).max_by_key(|mean| mean.depth());
+        let integrand = last.map_or(Term::one(), |mean| {
+            key.times(&Monomial::power(mean, Rational::NEG_ONE)).to_term(&Rational::ONE) * mean.args()[0].at(&pointwise.span.outcome)
+        });
         super::view::over(coefficient, &gap).to_term() * integrand
     };
     Some(Term::sum(products.into_iter().map(part)).has_sign(signs))
@@ -260,21 +271,25 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let region = pointwise.goal(&draft, &Term::truth(false));
     let direct = at_outcome(&mut pointwise, draft.goal.claim());
     let mut likely = Vec::new();
-    for condition in direct.iter().cloned().chain(bounds::candidates(&mut pointwise.span, &region)) {
+    for bound in direct.iter().cloned().map(Bound::plain).chain(bounds::candidates(&mut pointwise.span, &region)) {
+let condition = bound.pointwise.condition.clone();
         let Some(conclusion) = pointwise.conclusion(&condition) else { continue };
-        let is_direct = Some(&condition) == direct.as_ref();
-        let is_likely = prover.would_follow(&pointwise.goal(&draft, &condition.holds()), &[]);
-        likely.extend(is_likely.then(|| (condition.clone(), conclusion.clone())));
-        if (is_direct && !is_scalar) || is_likely && (is_direct || !is_scalar || prover.would_follow(&draft.goal, &[conclusion])) {
+        if pointwise.span.view.is_evident(&conclusion) { continue; }
+let is_direct = Some(&condition) == direct.as_ref();
+        let is_likely = prover.would_follow(&pointwise.goal(&draft, &condition), &[]);
+        if std::env::var("X").is_ok() { eprintln!("cand {condition} :: {is_likely} :: {conclusion} :: {}", prover.would_follow(&draft.goal, std::slice::from_ref(&conclusion))); } // DEBUG
+
+        if (is_direct && !is_scalar) || is_likely && (is_direct || !is_scalar || prover.would_follow(&draft.goal, std::slice::from_ref(&conclusion))) {
             let found = prover.within(2, |prover| {
                 let mut draft = draft.clone();
-                pointwise.integrate(prover, &mut draft, &Candidate::known(&condition))?;
+                pointwise.add(prover, &mut draft, &bound)?;
                 conclude(prover, draft)
             });
             if found.is_some() {
                 return found;
             }
         }
+        likely.extend(is_likely.then_some((bound, conclusion)));
     }
     for pair in pairs(&mut pointwise.span) {
         let mut draft = draft.clone();
@@ -284,7 +299,7 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         }
     }
     // Several may be needed together. Those that are not are dropped, one by one.
-    let follows = |prover: &mut Prover, own: &[(Term, Term)]| prover.would_follow(&draft.goal, &Vec::from_iter(own.iter().map(|pair| pair.1.clone())));
+    let follows = |prover: &mut Prover, own: &[(Bound, Term)]| prover.would_follow(&draft.goal, &Vec::from_iter(own.iter().map(|pair| pair.1.clone())));
     (likely.len() > 1 && follows(prover, &likely)).then_some(())?;
     for at in (0..likely.len()).rev() {
         let dropped = likely.remove(at);
@@ -292,6 +307,6 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
             likely.insert(at, dropped);
         }
     }
-    likely.iter().try_for_each(|(condition, _)| pointwise.integrate(prover, &mut draft, &Candidate::known(condition)))?;
+    likely.iter().try_for_each(|(bound, _)| pointwise.add(prover, &mut draft, bound))?;
     conclude(prover, draft)
 }

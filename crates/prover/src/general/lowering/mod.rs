@@ -405,7 +405,11 @@ impl<'m> Lowering<'m> {
                 let is_unsettled = doubt.at_least(&(self.scalar(limit)?.abs() * 4));
                 gap.has_sign(*signs).or(&gap.abs().at_most(&doubt)).or(&is_unsettled.and(&doubt.at_least(&Term::one())))
             }
-            // The search can solve an equation for an entry if there is no root in it.
+            Op::Compare(Signs::NON_POSITIVE) if super::gram::is_vector_norm(&args[0]) && args[1].is_zero() => {
+                let vector = &args[0].args()[0];
+                self.scalar(&vector.same(&vector.zero_like()))?
+            }
+// The search can solve an equation for an entry if there is no root in it.
             Op::Compare(Signs::ZERO) if super::gram::is_vector_norm(&args[0]) => {
                 let length = self.scalar(&args[1])?;
                 length.has_sign(Signs::NON_NEGATIVE).and(&self.scalar(&args[0].powi(2))?.equals(&length.powi(2)))

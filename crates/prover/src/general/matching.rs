@@ -1,0 +1,136 @@
+//! Instances of the hypotheses about all vectors or reals, at points that no index of the goal suggests.
+
+use kernel::formula::{Op, Symbol, Term};
+use kernel::{Goal, Proof, Rule};
+
+use super::draft::Draft;
+use super::view::View;
+use super::{Context, Prover, cases, classes, combination, distinct, gram, instances, is, is_vector, parts};
+use crate::symbolic;
+
+/// The lists of values that are looked at for one hypothesis, and the instances that are added in all.
+const MAX_CHOICES: usize = 200;
+const MAX_INSTANCES: usize = 12;
+
+/// A hypothesis with its outer `all`s opened.
+struct Opened {
+    all: Term,
+    variables: Vec<Term>,
+    body: Term,
+}
+
+impl Opened {
+    fn new(all: &Term) -> Option<Opened> {
+        let (mut variables, mut body) = (Vec::new(), all.clone());
+        while let Some(point) = body.fresh_instance().filter(|point| is(Symbol::All)(&body) && !point.is_integer()) {
+            body = body.instance_at(&point)?.1;
+            variables.push(point);
+        }
+        (!variables.is_empty()).then(|| Opened { all: all.clone(), variables, body })
+    }
+
+    fn at(&self, values: &[Term]) -> Term {
+        self.body.replace(&Vec::from_iter(self.variables.iter().cloned().zip(values.iter().cloned())))
+    }
+
+    /// The values of a real at which a guard of the body only just fails.
+    fn at_guards(&self, view: &View, earlier: &[Term]) -> Vec<Term> {
+        let (unknown, mut guards) = (&self.variables[earlier.len()], self.at(earlier).operands(&Op::Or));
+        guards.pop();
+        let sides = guards.iter().filter_map(Term::as_comparison).filter(|(.., right)| right.contains(unknown));
+        let roots = sides.flat_map(|(left, _, right)| symbolic::solutions(&view.region, &(left - right), unknown, view.meter()));
+        roots.filter(|root| self.variables.iter().all(|own| !root.contains(own))).collect()
+    }
+
+    fn choices(&self, view: &View, pool: &[Term]) -> Vec<Vec<Term>> {
+        self.variables.iter().fold(vec![Vec::new()], |lists, variable| {
+            let longer = |earlier: &Vec<Term>| {
+                let mut values = if variable.is_number() { self.at_guards(view, earlier) } else { Vec::new() };
+                if values.is_empty() {
+                    values.extend(pool.iter().filter(|value| value.sort() == variable.sort()).cloned());
+                }
+                Vec::from_iter(values.into_iter().map(|value| [earlier.as_slice(), &[value]].concat()))
+            };
+            lists.iter().flat_map(longer).take(MAX_CHOICES).collect()
+        })
+    }
+
+    /// Adds the instance, and its last part if its guards can be shown to fail.
+    fn add(&self, prover: &mut Prover, draft: &mut Draft, values: &[Term]) -> Option<()> {
+        let instance = values.iter().try_fold(self.all.clone(), |all, value| {
+            prover.instantiate(draft, &all, value)?;
+            Some(all.instance_at(value)?.1)
+        })?;
+        let mut guards = instance.unrolled().operands(&Op::Or);
+        guards.pop();
+        guards.iter().try_for_each(|guard| prover.within(3, |prover| prover.have_in_earnest(draft, &guard.not())))
+    }
+}
+
+/// The calls of declared functions in some conditions, multiplied out.
+fn calls<'t>(view: &mut View, conditions: impl Iterator<Item = &'t Term>) -> Vec<Term> {
+    let is_call = |term: &Term| (is(Symbol::Apply)(term) || is(Symbol::Gradient)(term)) && !term.is_condition();
+    parts(&Vec::from_iter(conditions.filter_map(|condition| view.term(condition))), is_call)
+}
+
+/// The variables, the points at which functions are read, and what a convex combination or a polarisation needs.
+fn pool(view: &mut View, goal: &Goal) -> Vec<Term> {
+    let lengths = parts([goal.claim()], gram::is_vector_norm);
+    let is_product = |term: &Term| *term.op() == Op::Mul && lengths.iter().all(|length| term.contains(length));
+    if let [a, b] = &lengths[..]
+        && a.args()[0].sort() == b.args()[0].sort()
+        && !parts([goal.claim()], is_product).is_empty()
+    {
+        let (x, y) = (b * &a.args()[0], a * &b.args()[0]);
+        return vec![&x + &y, x - y];
+    }
+    let read = calls(view, super::conditions(goal)).into_iter().map(|call| call.args()[1].clone());
+    let reals = goal.claim().variables().into_iter().filter(|x| x.is_number() && !x.is_integer());
+    let vectors = goal.variables().into_iter().filter(is_vector);
+    distinct(read.chain(vectors).chain(reals.flat_map(|x| [Term::one() - &x, x])))
+}
+
+pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    let context = prover.search.context;
+    let hypotheses = Vec::from_iter(draft.goal.hypotheses().iter().filter_map(Opened::new));
+    let mut view = (!context.aside && !context.matching && !hypotheses.is_empty()).then(|| prover.view(&draft.goal))??;
+    let (pool, known) = (pool(&mut view, &draft.goal), calls(&mut view, super::conditions(&draft.goal)));
+    let wanted = calls(&mut view, [draft.goal.claim()].into_iter());
+    // The instances with the most calls of the claim and the fewest new ones come first.
+    let mut found = Vec::new();
+    for hypothesis in &hypotheses {
+        for values in hypothesis.choices(&view, &pool) {
+            let instance = hypothesis.at(&values);
+            let own = calls(&mut view, [&instance].into_iter());
+            let count = |among: &[Term]| own.iter().filter(|call| among.contains(call)).count();
+            let (new, is_guarded) = (own.len() - count(&known), *instance.op() == Op::Or);
+            let is_useful = (!own.is_empty() || is_guarded) && (new == 0 || count(&known) > 0 || wanted.is_empty());
+            if is_useful && !draft.knows(&instance) && !view.is_evident(&instance) {
+                found.push((new, std::cmp::Reverse(count(&wanted)), hypothesis, values));
+            }
+        }
+    }
+    found.sort_by_key(|(new, shared, ..)| (*new, *shared));
+    let familiar = found.partition_point(|(new, ..)| *new == 0);
+    distinct([1, familiar, found.len()].map(|count| count.min(MAX_INSTANCES).min(found.len()))).into_iter().filter(|count| *count > 0).find_map(|count| {
+        prover.in_context(Context { matching: true, ..context }, |prover| {
+            prover.within(2, |prover| {
+                let mut draft = draft.clone();
+                found[..count].iter().for_each(|(.., hypothesis, values)| _ = hypothesis.add(prover, &mut draft, values));
+                cases::resolve(prover, &mut draft);
+                instances::prepare(prover, &mut draft, 0);
+                let strategies: [super::Strategy; 4] = [combination::linear, classes::prove, gram::prove, by_lengths];
+                strategies.into_iter().find_map(|strategy| prover.within(2, |prover| strategy(prover, draft.clone())))
+            })
+        })
+    })
+}
+
+/// Where no vector of the claim is 0, its lengths are positive numbers like any other.
+fn by_lengths(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    for length in parts([draft.goal.claim()], gram::is_vector_norm) {
+        prover.apply(&mut draft, Rule::Cases(length.at_most(&Term::zero())))?;
+        prover.fact(&mut draft, "norm_square", &[&length.args()[0]])?;
+    }
+    prover.finish(draft)
+}
