@@ -174,7 +174,11 @@ pub fn at_members(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     for all in draft.goal.hypotheses().to_vec().iter().filter(|known| is(Symbol::All)(known)) {
         let (range, _) = all.instance_at(&all.fresh_instance()?)?;
         let Some([set, _]) = range.arguments_of(Symbol::Apply) else { continue };
-        for value in distinct(members(&draft.goal, set)) {
+        let is_read = |x: &Term| {
+            let others = super::conditions(&draft.goal).filter(|known| !is(Symbol::Apply)(known) || *known == draft.goal.claim());
+            x.variables().iter().any(Term::is_integer) || Vec::from_iter(others).iter().any(|known| known.contains(x))
+        };
+        for value in distinct(members(&draft.goal, set).into_iter().filter(is_read)) {
             let condition = draft.position(all)?;
             prover.offer(draft, Rule::Instantiate { condition, value });
         }

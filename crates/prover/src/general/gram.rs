@@ -83,7 +83,8 @@ pub fn by_squares(prover: &mut Prover, mut draft: Draft, how: super::Strategy) -
 pub fn over_vectors(goal: &Goal) -> impl Iterator<Item = (&Term, Term, Term)> {
     goal.hypotheses().iter().filter(|known| is(Symbol::All)(known)).filter_map(|all| {
         let point = all.fresh_instance().filter(is_vector)?;
-        let (_, body) = all.instance_at(&point)?;
+        // One about the points of a set is instantiated at those.
+        let (_, body) = all.instance_at(&point).filter(|(range, _)| !is(Symbol::Apply)(range))?;
         Some((all, point, body))
     })
 }

@@ -63,7 +63,16 @@ impl Opened {
         })?;
         let mut guards = instance.unrolled().operands(&Op::Or);
         guards.pop();
-        guards.iter().try_for_each(|guard| prover.within(3, |prover| prover.have_in_earnest(draft, &guard.not())))
+        guards.iter().try_for_each(|guard| {
+            prover.within(3, |prover| {
+                prover.have_by(draft, &guard.not(), |prover, goal| {
+                    let context = Context { summing: Some(0), ..prover.search.context };
+                    let termwise = |prover: &mut Prover| super::tangents::prove(prover, Draft::new(goal));
+                    let is_sum = !instances::sums(guard).is_empty();
+                    if is_sum { prover.in_context(context, termwise) } else { prover.prove(goal) }
+                })
+            })
+        })
     }
 }
 

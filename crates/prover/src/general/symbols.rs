@@ -165,6 +165,18 @@ let is_symmetric = |prover: &Prover, draft: &Draft, a: &Term| {
                     prover.offer_fact(draft, name, &[&summand(term)?, first, last]);
                 }
             }
+            (Op::Binary(Binary::Xlogy), [p, q]) if p == q && prover.search.context.summing.is_some() => {
+                // The claim is least in `p` where it meets the entropy's conjugate.
+                let (gap, _) = prover.view(&draft.goal)?.gap(draft.goal.claim())?;
+                let (entropy, mass) = (Term::fresh(false), Term::fresh(false));
+                let gap = gap.to_term().substitute(term, &entropy).substitute(p, &mass);
+                if let Some(slope) = gap.derivative(&mass).zip(gap.derivative(&entropy)).map(|(own, size)| own / size)
+                    && let Some(slope) = symbolic::simplified(&draft.goal, &slope, prover.meter)
+                    && (gap.contains(&entropy) && !slope.contains(&mass) && !slope.contains(&entropy))
+                {
+                    prover.offer_fact(draft, "entropy_conjugate", &[p, &slope]);
+                }
+            }
             (Op::Binary(Binary::Pow), [a, k])
                 if a.is_integer()
                     && k.is_integer()
@@ -190,9 +202,10 @@ fn as_p_norm(term: &Term) -> Option<(Term, Term)> {
 /// Hölder's inequality for each pair of norms with conjugate exponents.
 fn about_norms(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Option<()> {
     let norms = Vec::from_iter(terms.iter().filter(|_| !prover.search.context.aside).filter_map(as_p_norm));
-    let mut view = (2..=4).contains(&norms.len()).then(|| prover.view(&draft.goal))??;
+    let mut view = (2..=8).contains(&norms.len()).then(|| prover.view(&draft.goal))??;
     for ((x, p), (y, q)) in norms.iter().enumerate().flat_map(|(at, x)| norms[at + 1..].iter().map(move |y| (x, y))) {
-        if x.sort() == y.sort() && view.fraction(&(p * q - p - q)).is_some_and(|gap| gap.is_zero()) {
+        let is_zero = [x, y].iter().any(|own| view.form(own).is_none_or(|form| form.is_empty()));
+if x.sort() == y.sort() && !is_zero && view.fraction(&(p * q - p - q)).is_some_and(|gap| gap.is_zero()) {
             let ((x, y), size) = (if p.depth() <= q.depth() { (x, y) } else { (y, x) }, super::dimension(&draft.goal, x.sort().column()?));
             for y in [y.clone(), -y] {
                 prover.offer_fact(draft, "holder", &[&size, x, &y, if p.depth() <= q.depth() { p } else { q }]);

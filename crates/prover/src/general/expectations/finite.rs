@@ -23,7 +23,7 @@ fn take(prover: &mut Prover, draft: &mut Draft, promise: &Term) -> Option<()> {
         let is_random = mean.args()[0].is_random_variable();
         prover.in_context(Context { speculative: false, ..prover.search.context }, |prover| prover.have(&mut inner, &is_random))?;
         let either = Rule::Either(inner.position(promise)?);
-        prover.apply_with(&mut inner, either, |prover, case| prover.by_expanding(Draft::new(case)))?;
+        prover.apply_with(&mut inner, either, |prover, case| prover.step(case, &Rule::Evident).map(|_| vec![Rule::Evident]))?;
         prover.apply(&mut inner, Rule::Evident).map(|()| inner.proof)
 }) }
 

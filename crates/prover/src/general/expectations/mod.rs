@@ -17,7 +17,7 @@ use super::classes::{self, Strength};
 use super::combination::Candidate;
 use super::draft::Draft;
 use super::functions::{choose_subgradient, constant, is_differentiable};
-use super::{Context, Prover, conditions, dimension, distinct, field, instances, is, is_vector, parts};
+use super::{Context, Prover, conditions, dimension, distinct, field, instances, is, is_vector, norms, parts};
 
 /// The expectations in some terms, each after those in its integrand.
 pub fn means<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
@@ -239,13 +239,32 @@ fn by_squares(prover: &mut Prover, draft: &mut Draft, pointwise: &mut Pointwise,
     })
 }
 
+/// The claim, with an expectation in it replaced by the bound that the last hypothesis gives it.
+fn by_last_bound(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    let (mut view, claim) = (prover.view(&draft.goal)?, draft.goal.claim().clone());
+    let (known, mean) = (draft.goal.hypotheses().last()?, parts([&claim], is(Symbol::Mean)).into_iter().max_by_key(Term::depth)?);
+    let is_above = norms::upper_bound(&mut view, &claim, &mean).is_some();
+    let (left, signs, right) = known.as_comparison()?;
+    let bound = norms::upper_bound(&mut view, &left.compare(if is_above { signs } else { signs.flipped() }, right), &mean)?;
+    prover.have_by(&mut draft, &claim.substitute(&mean, &bound), |prover, goal| {
+        let mut inner = Draft::new(goal);
+        let others = (0..goal.hypotheses().len()).filter(|at| goal.hypotheses()[*at].contains(&mean)).collect();
+        prover.apply(&mut inner, Rule::Forget(others))?;
+        prover.finish(inner)
+    })?;
+    prover.finish(draft)
+}
+
 pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let context = prover.search.context;
     (!context.pointwise && !means(conditions(&draft.goal).filter(|own| !context.aside || own == &draft.goal.claim())).is_empty()).then_some(())?;
     let conclude = |prover: &mut Prover, draft: Draft| {
         prover.in_context(Context { pointwise: true, ..context }, |prover| {
             let has_vectors = !parts([draft.goal.claim()], |term| is_vector(term) || is(Symbol::Apply)(term)).is_empty();
-            if has_vectors { prover.go_on(draft) } else { prover.finish(draft) }
+            if has_vectors {
+                return prover.go_on(draft);
+            }
+            prover.within(2, |prover| by_last_bound(prover, draft.clone())).or_else(|| prover.finish(draft))
         })
     };
     prepare(prover, &mut draft);
