@@ -1,9 +1,10 @@
 //! Instances of the hypotheses about all vectors or reals, at points that no index of the goal suggests.
 
 use kernel::formula::{Op, Symbol, Term};
-use kernel::{Goal, Proof, Rule};
+use kernel::{Goal, Proof, Rule, Signed};
 
 use super::draft::Draft;
+use super::sums::Range;
 use super::view::View;
 use super::{Context, Prover, cases, classes, combination, distinct, gram, instances, is, is_vector, parts};
 use crate::symbolic;
@@ -64,16 +65,29 @@ impl Opened {
         let mut guards = instance.unrolled().operands(&Op::Or);
         guards.pop();
         guards.iter().try_for_each(|guard| {
-            prover.within(3, |prover| {
-                prover.have_by(draft, &guard.not(), |prover, goal| {
-                    let context = Context { summing: Some(0), ..prover.search.context };
-                    let termwise = |prover: &mut Prover| super::tangents::prove(prover, Draft::new(goal));
-                    let is_sum = !instances::sums(guard).is_empty();
-                    if is_sum { prover.in_context(context, termwise) } else { prover.prove(goal) }
-                })
+            prover.within(3, |prover| match &instances::sums(guard)[..] {
+                [count] => prover.have_by(draft, &guard.not(), |prover, goal| by_counting(prover, goal, count)),
+                _ => prover.have_in_earnest(draft, &guard.not()),
             })
         })
     }
+}
+
+/// A sum, such as the size of a support, is at most the total of those that are assumed to be bounded, term by term.
+fn by_counting(prover: &mut Prover, goal: &Goal, count: &Term) -> Option<Proof> {
+    let (range, mut draft) = (Range::of(prover, count), Draft::new(goal));
+    let sides = goal.hypotheses().iter().filter_map(Term::as_comparison).map(|(left, ..)| left);
+    let is_given = |sum: &&Term| {
+        let is_scaled = sum.opened().is_some_and(|(_, body)| !parts([&body], gram::is_vector_norm).is_empty());
+        range.is_of(sum) && !is_scaled && sum.variables().iter().all(|x| count.contains(x))
+    };
+    let parts = sides.filter(is_given).map(|sum| (Term::one(), sum.clone()));
+    let rule = range.rule(&Vec::from_iter(parts.chain([(Term::number(-1), count.clone())])), &Term::zero(), Signed::NonNegative);
+    prover.apply_with(&mut draft, rule, |prover, side| match side.claim().as_comparison() {
+        Some(_) if side.claim().contains(&range.index) => prover.finish(Draft::new(side)),
+        _ => prover.prove_aside(side),
+    })?;
+    prover.finish(draft)
 }
 
 /// The calls of declared functions in some conditions, multiplied out.
@@ -121,7 +135,7 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     }
     found.sort_by_key(|(new, shared, ..)| (*new, *shared));
     let familiar = found.partition_point(|(new, ..)| *new == 0);
-    distinct([1, familiar, found.len()].map(|count| count.min(MAX_INSTANCES).min(found.len()))).into_iter().filter(|count| *count > 0).find_map(|count| {
+    distinct([usize::from(found.len() > 2), familiar, found.len()].map(|count| count.min(MAX_INSTANCES).min(found.len()))).into_iter().filter(|count| *count > 0).find_map(|count| {
         prover.in_context(Context { matching: true, ..context }, |prover| {
             prover.within(2, |prover| {
                 let mut draft = draft.clone();

@@ -96,9 +96,10 @@ pub struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 27] = [
+const STRATEGIES: [(&str, Strategy); 28] = [
     ("lemmas", lemmas::instantiate),
     ("expectations", expectations::prove),
+("cases on the support", cases::on_support),
 ("explicit matrices", explicit::first),
     ("contraction", induction::contract),
     ("classes of functions", classes::prove),

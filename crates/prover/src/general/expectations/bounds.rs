@@ -72,7 +72,10 @@ impl Variable {
         if let [a, b] = &self.ends[..] {
             let line = exponent(function).and_then(|power| Some((power.derivative(&self.name)?, at(power, &Term::zero()))));
             match line.filter(|(slope, _)| !slope.contains(&self.name)) {
-                Some((slope, start)) => found.extend(Bound::fact("exp_chord", &[a, b, &slope, &start, z])),
+                Some((slope, start)) => {
+                    let [chord, then] = [("exp_chord", z), ("hoeffding", &self.mean)].map(|(name, x)| Candidate::fact(name, &[a, b, &slope, &start, x]));
+                    found.extend(chord.map(|pointwise| Bound { pointwise, then }));
+                }
                 None => found.extend(both_ways(&((b - a) * formula), &((b - z) * at(function, a) + (z - a) * at(function, b)))),
             }
         }

@@ -239,10 +239,11 @@ fn by_squares(prover: &mut Prover, draft: &mut Draft, pointwise: &mut Pointwise,
     })
 }
 
-/// The claim, with an expectation in it replaced by the bound that the last hypothesis gives it.
+/// The claim, with an expectation in it replaced by the last bound on it.
 fn by_last_bound(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let (mut view, claim) = (prover.view(&draft.goal)?, draft.goal.claim().clone());
-    let (known, mean) = (draft.goal.hypotheses().last()?, parts([&claim], is(Symbol::Mean)).into_iter().max_by_key(Term::depth)?);
+    let mean = parts([&claim], is(Symbol::Mean)).into_iter().max_by_key(Term::depth)?;
+    let known = draft.goal.hypotheses().iter().rfind(|known| known.contains(&mean))?;
     let is_above = norms::upper_bound(&mut view, &claim, &mean).is_some();
     let (left, signs, right) = known.as_comparison()?;
     let bound = norms::upper_bound(&mut view, &left.compare(if is_above { signs } else { signs.flipped() }, right), &mean)?;
@@ -264,7 +265,9 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
             if has_vectors {
                 return prover.go_on(draft);
             }
-            prover.within(2, |prover| by_last_bound(prover, draft.clone())).or_else(|| prover.finish(draft))
+            prover.on_steps(4 * super::FEW_STEPS, |prover| prover.finish(draft.clone()))
+                .or_else(|| prover.within(2, |prover| by_last_bound(prover, draft.clone())))
+                .or_else(|| prover.finish(draft))
         })
     };
     prepare(prover, &mut draft);

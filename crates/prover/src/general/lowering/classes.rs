@@ -30,10 +30,14 @@ impl Lowering<'_> {
         let plain = match args {
             _ if let Some((name, _)) = term.as_property() => self.property(name, term)?,
             [f, x] if is(Symbol::Gradient)(term) && is_formula(f) => {
+                // The point may be a long formula, so it is put in last.
                 let axes = self.axes(x)?;
-let entry = |axis: Term| {
-                    let (applies, derivative) = directional_derivative(term, &axis)?;
-                    Some(self.scalar(&derivative)?.guarded(&self.scalar(&applies)?))
+                let names = Vec::from_iter((0..axes.len()).map(|at| Term::variable(&format!("x.{at}"), false)));
+                let gradient = f.gradient(&Term::sum(names.iter().zip(&axes).map(|(name, axis)| name * axis)));
+                let pairs = Vec::from_iter(names.into_iter().zip(self.matrix(x)?.entries));
+                let entry = |axis: Term| {
+                    let (applies, derivative) = directional_derivative(&gradient, &axis)?;
+                    Some(self.scalar(&derivative)?.guarded(&self.scalar(&applies)?).replace(&pairs))
                 };
                 return Some(Matrix::column(axes.into_iter().map(entry).collect::<Option<_>>()?));
             }

@@ -238,7 +238,7 @@ pub struct Lowering<'m> {
     pub horizon: i64,
 /// The lengths of the intervals of outcomes on which the random variables are constant.
 pub masses: Vec<Term>,
-    is_exact: bool,
+    is_deep: bool, is_exact: bool,
     is_shortened: bool,
     done: FxHashMap<Term, Matrix>,
 }
@@ -249,7 +249,7 @@ impl<'m> Lowering<'m> {
             meter,
             index: Term::fresh(true),
             horizon: 8, masses: Vec::new(),
-            is_exact: false,
+            is_deep: false, is_exact: false,
             is_shortened: false,
             done: FxHashMap::default(),
         }
@@ -469,6 +469,10 @@ impl<'m> Lowering<'m> {
                 units.iter().cloned().chain(pairs).flat_map(scaled).chain([point.zero_like()]).collect()
             }
         };
+        // Under many quantifiers, each takes only a few values.
+        let is_deep = self.is_deep || (kernel::rules::semidefinite::opened(all, 3).is_some() && !point.is_integer());
+        let values = Vec::from_iter(values.iter().step_by(if is_deep { values.len().div_ceil(3).max(1) } else { 1 }).cloned());
+        let outer = std::mem::replace(&mut self.is_deep, is_deep);
         let mut instance = |value: &Term| {
             let (range, body) = all.instance_at(value)?;
             match self.scalar(&range)? {
@@ -477,6 +481,7 @@ impl<'m> Lowering<'m> {
             }
         };
         let instances: Vec<Term> = values.iter().map(&mut instance).collect::<Option<_>>()?;
+self.is_deep = outer;
         // It is undefined if any instance is, even one after the first that is false.
         // Elements of one sequence are defined up to some index, and a long list of them is slow to test.
         let is_of_elements =
