@@ -151,11 +151,12 @@ pub fn bracket(decision: &mut Decision, effort: Effort, meter: &Meter) -> Option
     let whole = Goal::new(problem.claim().hypotheses.clone(), &Term::truth(false));
     let range = whole.range(&sought.variable, meter).ok()?;
     let range = if sought.minimise { range } else { range.negated() }.to_interval();
-    
+
     let sweep = Sweep {
         constant: sought.variable.clone(),
         direction: if sought.minimise { 1 } else { -1 },
-        range: (range.lo(), range.hi()), tolerance: tolerance(decision.options),
+        range: (range.lo(), range.hi()),
+        tolerance: tolerance(decision.options),
     };
 
     let lowest = if sweep.range.0.is_finite() { sweep.range.0 + sweep.range.0.abs().max(1e-20) * 1e-9 } else { -1e30 };

@@ -148,9 +148,12 @@ impl<'p> Decision<'p> {
         let share = |meter: &Meter| steps.min(meter.remaining() - meter.remaining() / 16);
         meter.within(share(meter) / 2, |meter| self.prove_lemmas(effort, meter));
         if self.search.problem.sought().is_some() {
-            if self.search.is_general && effort.level == 0 && let Some(argument) = self.estimating(meter, |decision, meter| {
-                estimation::bracket(decision, constant::tolerance(decision.options), Effort::at(1), meter)
-            }) {
+            if self.search.is_general
+                && effort.level == 0
+                && let Some(argument) = self.estimating(meter, |decision, meter| {
+                    estimation::bracket(decision, constant::tolerance(decision.options), Effort::at(1), meter)
+                })
+            {
                 return Some(argument);
             }
             return meter.within(share(meter).saturating_mul(4), |meter| {
@@ -199,7 +202,10 @@ impl<'p> Decision<'p> {
         if effort.level == 0 {
             let brief = BRIEF_PROOF * (1 + self.options.steps.lines.len() as u64);
             return look(self, FIRST_LOOK, samples, descents)
-                .or_else(|| argue(self, brief, Conclusion::Truth)).or_else(|| self.estimating(meter, |decision, meter| estimation::refute(decision, Effort::at(1), meter)))
+                .or_else(|| argue(self, brief, Conclusion::Truth))
+                .or_else(|| {
+                    self.estimating(meter, |decision, meter| estimation::refute(decision, Effort::at(1), meter))
+                })
                 .or_else(|| meter.within(CLOSER_LOOK, |meter| self.refute_at_simple_points(effort, meter)))
                 .or_else(|| look(self, CLOSER_LOOK, 64, 2));
         }
@@ -208,7 +214,11 @@ impl<'p> Decision<'p> {
             .or_else(|| (!self.inhabited).then(|| argue(self, meter.remaining() / 4, Conclusion::Vacuity))?)
     }
 
-    fn estimating(&mut self, meter: &Meter, work: impl FnOnce(&mut Self, &Meter) -> Option<Argument>) -> Option<Argument> {
+    fn estimating(
+        &mut self,
+        meter: &Meter,
+        work: impl FnOnce(&mut Self, &Meter) -> Option<Argument>,
+    ) -> Option<Argument> {
         meter.within(meter.remaining() / 4 * 3, |meter| {
             let span = self.search.begin("performance estimation", meter);
             let argument = work(self, meter);

@@ -94,8 +94,8 @@ pub struct Search<'p> {
     /// The last goal that a linear program showed not to follow from the instances that it has.
     pub underdetermined: Option<Goal>,
     pub regions: general::Regions,
-/// The weights from which `find` took the value that is to be proved.
-pub estimate: Option<general::estimation::Estimate>,
+    /// The weights from which `find` took the value that is to be proved.
+    pub estimate: Option<general::estimation::Estimate>,
     /// For a claim `a*norm(x) <= c*norm(y)` that is being squared: `a`, `x`, `c` and `y`.
     pub roots: Option<(Term, Term, Term, Term)>,
     pub trace: Option<Arc<Trace>>,
@@ -141,7 +141,8 @@ impl<'p> Search<'p> {
             tried: Vec::new(),
             underdetermined: None,
             regions: general::Regions::default(),
-            estimate: None, roots: None,
+            estimate: None,
+            roots: None,
             trace: None,
             level: 0,
             inner_steps: 0,
@@ -230,10 +231,7 @@ impl<'p> Search<'p> {
         }
         self.failed.insert(key.clone(), Effort { level: usize::MAX, depth: 0 });
         let start = meter.spent();
-        let dbg: u32 = std::env::var("D").ok().and_then(|d| d.parse().ok()).unwrap_or(0); static DEPTH: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0); let dd = DEPTH.fetch_add(1, std::sync::atomic::Ordering::Relaxed); let t0 = std::time::Instant::now(); // DEBUG
-if dd < dbg { eprintln!("{}? {}", " ".repeat(dd as usize), goal.claim().to_string().chars().take(260).collect::<String>()); if std::env::var("H").is_ok_and(|h| goal.claim().to_string().contains(&h)) { for h in goal.hypotheses() { eprintln!("{}    | {}", " ".repeat(dd as usize), h.to_string().chars().take(260).collect::<String>()); } } } // DEBUG
-let proof = self.attempt(goal, effort, meter);
-DEPTH.fetch_sub(1, std::sync::atomic::Ordering::Relaxed); if dd < dbg && (proof.is_none() || t0.elapsed().as_millis() > 3) { eprintln!("{}{} {}ms {}k", " ".repeat(dd as usize), if proof.is_some() {"ok"} else {"FAIL"}, t0.elapsed().as_millis(), (meter.spent() - start) / 1000); } // DEBUG
+        let proof = self.attempt(goal, effort, meter);
 
         self.failed.remove(&key);
         match &proof {

@@ -106,8 +106,11 @@ pub fn two_inequalities(prover: &mut Prover, mut draft: Draft) -> Option<Proof> 
 /// Cases on whether an entry is 0, where a hypothesis counts such entries.
 pub fn on_support(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     let context = Context { cases: prover.search.context.cases + 1, ..prover.search.context };
-    let is_test = |term: &Term| term.as_equation().is_some_and(|sides| is(Symbol::Dot)(&sides[0]) && sides[1].is_zero());
+    let is_test =
+        |term: &Term| term.as_equation().is_some_and(|sides| is(Symbol::Dot)(&sides[0]) && sides[1].is_zero());
     let counts = parts(draft.goal.hypotheses(), |term| *term.op() == Op::If && is_test(&term.args()[0]));
-    let test = counts.iter().map(|count| &count.args()[0]).find(|test| !draft.knows(test) && !draft.knows(&test.not()))?;
-    (context.cases <= MAX_CASES && !context.aside).then(|| prover.in_context(context, |prover| prover.by(draft.clone(), Rule::Cases(test.clone()))))?
+    let test =
+        counts.iter().map(|count| &count.args()[0]).find(|test| !draft.knows(test) && !draft.knows(&test.not()))?;
+    (context.cases <= MAX_CASES && !context.aside)
+        .then(|| prover.in_context(context, |prover| prover.by(draft.clone(), Rule::Cases(test.clone()))))?
 }

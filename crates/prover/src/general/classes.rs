@@ -61,7 +61,8 @@ fn points(view: &mut View, goal: &Goal, f: &Term) -> Vec<Term> {
 /// given only if `is_first`.
 pub fn between(goal: &Goal, f: &Term, [x, y]: [&Term; 2], strength: Strength, is_first: bool) -> Vec<Candidate> {
     let [mu, smooth, lipschitz, monotone, cocoercive] =
-        ["strongly_convex", "smooth", "lipschitz", "strongly_monotone", "cocoercive"].map(|name| constant(goal, name, f));
+        ["strongly_convex", "smooth", "lipschitz", "strongly_monotone", "cocoercive"]
+            .map(|name| constant(goal, name, f));
     let mut found = Vec::new();
     let mut add = |name: &str, constants: &[Option<&Term>]| {
         let constants = constants.iter().copied().collect::<Option<Vec<_>>>()?;
@@ -131,7 +132,10 @@ pub fn at_point(goal: &Goal, f: &Term, x: &Term, strength: Strength) -> Vec<Cand
             (Some(mu), _) if !mu.is_zero() && !is_differentiable(goal, f) => {
                 let zero = Candidate::fact("minimum_subgradient", &[f, least]);
                 zero.and_then(|zero| {
-                    Some(Candidate::fact("strong_subgradient", &[f, mu, &zero.condition.args()[0], least, x])?.after(&zero))
+                    Some(
+                        Candidate::fact("strong_subgradient", &[f, mu, &zero.condition.args()[0], least, x])?
+                            .after(&zero),
+                    )
                 })
             }
             _ => Candidate::fact("minimum_at", &[f, least, x]),
@@ -155,7 +159,8 @@ fn chords(view: &mut View, f: &Term, mu: &Term, points: &[Term]) -> Vec<Candidat
 
 /// The angle at each projection is obtuse.
 pub fn angles(goal: &Goal) -> Vec<Candidate> {
-    let projections = parts(super::conditions(goal), |term| is(Symbol::Projection)(term) && !is_formula(&term.args()[0]));
+    let projections =
+        parts(super::conditions(goal), |term| is(Symbol::Projection)(term) && !is_formula(&term.args()[0]));
     let angle = |projection: &Term| {
         let (set, x) = (&projection.args()[0], &projection.args()[1]);
         let others = members(goal, set).into_iter().filter(|y| y != projection);
@@ -243,7 +248,8 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     let (gap, _) = view.gap(draft.goal.claim()).filter(|(_, signs)| signs.positive && !signs.negative)?;
     let is_loop = |atom: &Term| matches!(atom.op(), Op::Fold(..) | Op::Element(..));
     let is_far = !prover.search.context.inducting && !parts([draft.goal.claim()], is_loop).is_empty();
-    let is_value = |atom: Term| atom.is_number() && functions.iter().any(|f| is(Symbol::Apply)(&atom) && is_call(&atom, f));
+    let is_value =
+        |atom: Term| atom.is_number() && functions.iter().any(|f| is(Symbol::Apply)(&atom) && is_call(&atom, f));
     let has_values = super::field::atoms(&gap).any(is_value);
     let is_smooth = functions.iter().any(|f| constant(&draft.goal, "smooth", f).is_some());
     let attempts: [(bool, super::Strategy); 5] = [

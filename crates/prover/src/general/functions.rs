@@ -47,11 +47,13 @@ pub fn slope(view: &mut View, gradient: &Term, direction: &Term) -> Option<Term>
     let (derivative, mut sum) = (view.expansion.fraction(&derivative).ok()?, gradient.zero_like());
     for (key, coefficient) in grouped(&derivative.numerator, |atom| atom.contains(direction)) {
         let word = letters(key.as_atom()?);
-        let word = if word.last() == Some(direction) { word.iter().rev().map(Term::transposed).collect() } else { word };
+        let word =
+            if word.last() == Some(direction) { word.iter().rev().map(Term::transposed).collect() } else { word };
         (word[0] == direction.transposed()).then_some(())?;
         sum = sum + over(coefficient, &derivative).to_term() * product(&word[1..])?;
     }
-    view.term(&sum) }
+    view.term(&sum)
+}
 
 /// The proximal point of a formula whose gradient is a multiple of the point plus a constant, and the gradient there.
 pub fn proximal_point(view: &mut View, prox: &Term) -> Option<(Term, Term)> {
@@ -104,7 +106,9 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
             _ => {
                 let slope = slope(&mut view, term, &Term::fresh_of(term.sort()))?;
                 let direction = prover.variable_like(term);
-                if !draft.knows(&term.same(&slope)) { prover.apply(draft, Rule::Differentiate { gradient: term.clone(), slope, direction })? }
+                if !draft.knows(&term.same(&slope)) {
+                    prover.apply(draft, Rule::Differentiate { gradient: term.clone(), slope, direction })?
+                }
             }
         }
     }
@@ -127,9 +131,10 @@ fn optimality(prover: &mut Prover, draft: &mut Draft, all: &Term) -> Option<()> 
     };
     match (&options[..], range.arguments_of(Symbol::Apply), &functions[..]) {
         ([far, _], ..) => prover.offer_fact(draft, "local_minimum", &[&f, x, far.as_comparison()?.2]),
-        ([_], Some([set, _]), _) => members(&draft.goal, set).iter().filter(|y| *y != x).try_for_each(|y| {
-            prover.offer_fact(draft, "variational_inequality", &[&f, set, x, y])
-        }),
+        ([_], Some([set, _]), _) => members(&draft.goal, set)
+            .iter()
+            .filter(|y| *y != x)
+            .try_for_each(|y| prover.offer_fact(draft, "variational_inequality", &[&f, set, x, y])),
         ([_], None, [Some(f), Some(h)]) if !is_differentiable(&draft.goal, f) || !is_differentiable(&draft.goal, h) => {
             let (f, h) = if is_differentiable(&draft.goal, f) { (f, h) } else { (h, f) };
             prover.offer_fact(draft, "composite_minimum", &[f, h, x])
@@ -175,7 +180,8 @@ pub fn at_members(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
         let (range, _) = all.instance_at(&all.fresh_instance()?)?;
         let Some([set, _]) = range.arguments_of(Symbol::Apply) else { continue };
         let is_read = |x: &Term| {
-            let others = super::conditions(&draft.goal).filter(|known| !is(Symbol::Apply)(known) || *known == draft.goal.claim());
+            let others = super::conditions(&draft.goal)
+                .filter(|known| !is(Symbol::Apply)(known) || *known == draft.goal.claim());
             x.variables().iter().any(Term::is_integer) || Vec::from_iter(others).iter().any(|known| known.contains(x))
         };
         for value in distinct(members(&draft.goal, set).into_iter().filter(is_read)) {
@@ -208,7 +214,7 @@ pub fn share(view: &mut View, [a, b]: [&Term; 2], x: &Term) -> Option<Term> {
 /// That a point lies in a convex set, as a projection or between two of its points.
 fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Option<Proof> {
     super::instances::prepare(prover, &mut draft, 0);
-super::cases::resolve(prover, &mut draft);
+    super::cases::resolve(prover, &mut draft);
     if let Some(proof) = prover.by_expanding(draft.clone()) {
         return Some(proof);
     }

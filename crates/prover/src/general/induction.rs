@@ -54,7 +54,8 @@ fn induct(prover: &mut Prover, draft: &mut Draft, condition: &Term, counter: &Te
         .filter(|size| view.offset(size, counter) == Some(0));
     let pairs: Vec<(Term, Term)> = dimensions.chain([counter.clone()]).map(|term| (term, index.clone())).collect();
     let range = Term::all([point.integral(), point.at_least(&start), point.at_most(counter)]);
-    let all = Term::every(&range.of(&point), &condition.replace(&name).replace(&pairs).replace(&back).holds().of(&index));
+    let all =
+        Term::every(&range.of(&point), &condition.replace(&name).replace(&pairs).replace(&back).holds().of(&index));
     let context = Context { inducting: true, aside: false, ..prover.search.context };
     prover.in_context(context, |prover| {
         prover.have_by(draft, &all, |prover, goal| {
@@ -188,11 +189,19 @@ pub fn contract(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         let ratio = quotient(&earlier).filter(|ratio| has_classes || ratio.as_number().is_none())?;
         let is_simple =
             parts([&ratio], Term::is_opaque).iter().all(|part| is(Symbol::Apply)(part) || !part.is_number());
-        (is_simple && (has_classes || !parts([&value], is(Symbol::Norm)).is_empty())).then_some((value, earlier, Some(ratio)))
+        (is_simple && (has_classes || !parts([&value], is(Symbol::Norm)).is_empty())).then_some((
+            value,
+            earlier,
+            Some(ratio),
+        ))
     })?;
     let stronger = next.at_most(&(ratio.as_ref().unwrap_or(&value) * &value));
     // The points of the induction hypothesis would only enlarge the search.
-    let idle = draft.goal.hypotheses().iter().position(|known| has_classes && ordered(known).is_some_and(|own| own.0 == value));
+    let idle = draft
+        .goal
+        .hypotheses()
+        .iter()
+        .position(|known| has_classes && ordered(known).is_some_and(|own| own.0 == value));
     prover.have_by(&mut draft, &stronger, |prover, goal| match idle {
         Some(index) => prover.by(Draft::new(goal), Rule::Forget(vec![index])),
         None => prover.prove(goal),

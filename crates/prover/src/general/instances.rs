@@ -44,9 +44,9 @@ pub fn prepare(prover: &mut Prover, draft: &mut Draft, reach: i64) {
         unroll(prover, draft, &terms);
         if draft.proof.len() == before {
             about_symbols(prover, draft, &terms);
- functions::evaluate(prover, draft, &terms);
- functions::first_order(prover, draft, &terms);
- functions::at_members(prover, draft);
+            functions::evaluate(prover, draft, &terms);
+            functions::first_order(prover, draft, &terms);
+            functions::at_members(prover, draft);
             at_indices(prover, draft, &terms, &mut window, reach);
             if prover.search.context.aside && draft.proof.len() > before && is_evident(prover, draft) {
                 break;
@@ -109,7 +109,7 @@ pub fn indexed(term: &Term) -> Option<(Term, &Term)> {
         Op::Fold(Fold::Sum | Fold::Product | Fold::Maximum, _) => blank(1),
         _ if term.as_spatial() == Some(Spatial::Basis) => blank(0),
         _ if is(Symbol::Apply)(term) || is(Symbol::Power)(term) => blank(1),
- _ if is(Symbol::Gradient)(term) => blank(1),
+        _ if is(Symbol::Gradient)(term) => blank(1),
         _ => None,
     }
 }
@@ -173,7 +173,7 @@ fn at_indices(
                 values.extend(match () {
                     _ if *pattern == point && point.is_number() => Some((*index).clone()),
                     _ if point.is_number() && !pattern.is_number() => None,
-_ if point.is_number() => {
+                    _ if point.is_number() => {
                         symbolic::solutions(&view.region, &(pattern - *index), &point, prover.meter).pop()
                     }
                     _ => (pattern.sort() == point.sort())
@@ -208,7 +208,7 @@ _ if point.is_number() => {
                 && patterns
                     .iter()
                     .filter(|(family, _)| !has_elements || !matches!(family.op(), Op::Fold(..)))
-.filter(|(_, pattern)| pattern.is_number() || !point.is_integer())
+                    .filter(|(_, pattern)| pattern.is_number() || !point.is_integer())
                     .all(|(_, pattern)| is_inside(pattern))
             {
                 let condition = draft.position(all)?;

@@ -39,7 +39,8 @@ impl Opened {
         let (unknown, mut guards) = (&self.variables[earlier.len()], self.at(earlier).operands(&Op::Or));
         guards.pop();
         let sides = guards.iter().filter_map(Term::as_comparison).filter(|(.., right)| right.contains(unknown));
-        let roots = sides.flat_map(|(left, _, right)| symbolic::solutions(&view.region, &(left - right), unknown, view.meter()));
+        let roots = sides
+            .flat_map(|(left, _, right)| symbolic::solutions(&view.region, &(left - right), unknown, view.meter()));
         roots.filter(|root| self.variables.iter().all(|own| !root.contains(own))).collect()
     }
 
@@ -82,7 +83,11 @@ fn by_counting(prover: &mut Prover, goal: &Goal, count: &Term) -> Option<Proof> 
         range.is_of(sum) && !is_scaled && sum.variables().iter().all(|x| count.contains(x))
     };
     let parts = sides.filter(is_given).map(|sum| (Term::one(), sum.clone()));
-    let rule = range.rule(&Vec::from_iter(parts.chain([(Term::number(-1), count.clone())])), &Term::zero(), Signed::NonNegative);
+    let rule = range.rule(
+        &Vec::from_iter(parts.chain([(Term::number(-1), count.clone())])),
+        &Term::zero(),
+        Signed::NonNegative,
+    );
     prover.apply_with(&mut draft, rule, |prover, side| match side.claim().as_comparison() {
         Some(_) if side.claim().contains(&range.index) => prover.finish(Draft::new(side)),
         _ => prover.prove_aside(side),
@@ -116,7 +121,8 @@ fn pool(view: &mut View, goal: &Goal) -> Vec<Term> {
 pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     let context = prover.search.context;
     let hypotheses = Vec::from_iter(draft.goal.hypotheses().iter().filter_map(Opened::new));
-    let mut view = (!context.aside && !context.matching && !hypotheses.is_empty()).then(|| prover.view(&draft.goal))??;
+    let mut view =
+        (!context.aside && !context.matching && !hypotheses.is_empty()).then(|| prover.view(&draft.goal))??;
     let (pool, known) = (pool(&mut view, &draft.goal), calls(&mut view, super::conditions(&draft.goal)));
     let wanted = calls(&mut view, [draft.goal.claim()].into_iter());
     // The instances with the most calls of the claim and the fewest new ones come first.
@@ -135,11 +141,18 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     }
     found.sort_by_key(|(new, shared, ..)| (*new, *shared));
     let familiar = found.partition_point(|(new, ..)| *new == 0);
-    distinct([usize::from(found.len() > 2), familiar, found.len()].map(|count| count.min(MAX_INSTANCES).min(found.len()))).into_iter().filter(|count| *count > 0).find_map(|count| {
+    distinct(
+        [usize::from(found.len() > 2), familiar, found.len()].map(|count| count.min(MAX_INSTANCES).min(found.len())),
+    )
+    .into_iter()
+    .filter(|count| *count > 0)
+    .find_map(|count| {
         prover.in_context(Context { matching: true, ..context }, |prover| {
             prover.within(2, |prover| {
                 let mut draft = draft.clone();
-                found[..count].iter().for_each(|(.., hypothesis, values)| _ = hypothesis.add(prover, &mut draft, values));
+                found[..count]
+                    .iter()
+                    .for_each(|(.., hypothesis, values)| _ = hypothesis.add(prover, &mut draft, values));
                 cases::resolve(prover, &mut draft);
                 instances::prepare(prover, &mut draft, 0);
                 let strategies: [super::Strategy; 4] = [combination::linear, classes::prove, gram::prove, by_lengths];

@@ -71,10 +71,10 @@ pub struct Context {
     /// The goal is a hypothesis of the spectral theorem, or of a bound on a given matrix.
     bounding: bool,
     /// The goal is about one outcome, or all that is needed of the expectations is known.
-pointwise: bool,
-/// Hypotheses have been instantiated at other points.
-matching: bool,
-/// The case distinctions so far.
+    pointwise: bool,
+    /// Hypotheses have been instantiated at other points.
+    matching: bool,
+    /// The case distinctions so far.
     cases: u32,
 }
 
@@ -99,12 +99,12 @@ type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 const STRATEGIES: [(&str, Strategy); 28] = [
     ("lemmas", lemmas::instantiate),
     ("expectations", expectations::prove),
-("cases on the support", cases::on_support),
-("explicit matrices", explicit::first),
+    ("cases on the support", cases::on_support),
+    ("explicit matrices", explicit::first),
     ("contraction", induction::contract),
     ("classes of functions", classes::prove),
-("performance estimation", estimation::prove),
-("cases inside a norm", |prover, draft| cases::split(prover, draft, true)),
+    ("performance estimation", estimation::prove),
+    ("cases inside a norm", |prover, draft| cases::split(prover, draft, true)),
     ("spectral theorem", spectral::quadratic_form),
     ("triangle inequality", norms::triangle),
     ("Gram matrix", gram::prove),
@@ -114,7 +114,7 @@ const STRATEGIES: [(&str, Strategy); 28] = [
     ("cases on an absolute value", cases::absolute),
     ("naming the unknowns", |prover, draft| prover.within(4, |prover| prover.finish(draft))),
     ("instances at other points", matching::prove),
-("sums term by term", sums::prove),
+    ("sums term by term", sums::prove),
     ("general induction", induction::prove),
     ("logarithmic norm", norms::exponential),
     ("operator norm", norms::operator),
@@ -171,8 +171,10 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
         _ if quantifiers::is_quantified(claim) => quantifiers::introduce(prover, goal),
         _ if quantifiers::is_quantified(&negated) => quantifiers::exhibit(prover, goal),
         Op::Or => quantifiers::disjunction(prover, goal),
-        Op::Defined if is(Symbol::Mean)(&claim.args()[0]) => expectations::finite::prove(prover, goal, &claim.args()[0]),
-Op::Defined => inverses::defined(prover, goal),
+        Op::Defined if is(Symbol::Mean)(&claim.args()[0]) => {
+            expectations::finite::prove(prover, goal, &claim.args()[0])
+        }
+        Op::Defined => inverses::defined(prover, goal),
         _ if *negated.op() == Op::Defined => explicit::singular(prover, goal),
         _ if claim.arguments_of(Symbol::Same).is_some() => equations::prove(prover, goal),
         _ if negated.arguments_of(Symbol::Same).is_some() => equations::disprove(prover, goal),

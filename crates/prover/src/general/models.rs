@@ -19,10 +19,10 @@ enum Family {
     /// The first few are free, and the rest are equal.
     ThenConstant,
     /// All are equal. A function is half the squared length, a map is the identity, and a set is a point.
-Constant,
-/// The first few are free, and each vector lies on an axis of its own.
-Sparse,
-/// A recurrence that is assumed as an inequality holds as an equation.
+    Constant,
+    /// The first few are free, and each vector lies on an axis of its own.
+    Sparse,
+    /// A recurrence that is assumed as an inequality holds as an equation.
     Extreme,
     Geometric,
     /// Like a negative power of the index.
@@ -81,9 +81,11 @@ pub fn plans(claim: &Claim, level: usize) -> Vec<Plan> {
     let counts_entries = parts(&claim.hypotheses, super::is_fold(kernel::formula::Fold::Sum))
         .iter()
         .filter_map(Term::opened)
-        .any(|(_, body)| *body.op() == Op::If && !parts([&body.args()[0]], |test| test.as_equation().is_some()).is_empty());
-let has_classes = !parts(&claim.hypotheses, |known| known.as_property().is_some()).is_empty();
-let is_dimension = |variable: &Term| {
+        .any(|(_, body)| {
+            *body.op() == Op::If && !parts([&body.args()[0]], |test| test.as_equation().is_some()).is_empty()
+        });
+    let has_classes = !parts(&claim.hypotheses, |known| known.as_property().is_some()).is_empty();
+    let is_dimension = |variable: &Term| {
         claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(variable)))
     };
     let integers =
@@ -106,9 +108,11 @@ let is_dimension = |variable: &Term| {
         let is_long = length > 5 || is_wide;
         let families: &[[Family; 2]] = match (sequences, is_long) {
             (0, _) if !is_wide && counts_entries && dimension <= 3 => &[[ThenZero; 2], [Sparse; 2]],
-(0, _) if !is_wide => &[[ThenZero; 2]],
-            (2.., false) if has_classes && length == 0 => &[[Constant; 2], [ThenZero; 2], [ThenConstant; 2], [ThenConstant, ThenZero], [Geometric; 2]],
-(_, false) => &[
+            (0, _) if !is_wide => &[[ThenZero; 2]],
+            (2.., false) if has_classes && length == 0 => {
+                &[[Constant; 2], [ThenZero; 2], [ThenConstant; 2], [ThenConstant, ThenZero], [Geometric; 2]]
+            }
+            (_, false) => &[
                 [ThenZero; 2],
                 [ThenConstant; 2],
                 [ThenConstant, ThenZero],
@@ -147,11 +151,13 @@ struct Builder<'a> {
     unknowns: Vec<Term>,
     /// How many elements of a sequence are free.
     free: i64,
- is_shortened: bool,
-/// How many vectors have been put on an axis.
-vectors: usize,
-/// The unknowns that are probabilities, and the lengths of the intervals of outcomes.
- chances: Vec<Term>, masses: Vec<Term>,}
+    is_shortened: bool,
+    /// How many vectors have been put on an axis.
+    vectors: usize,
+    /// The unknowns that are probabilities, and the lengths of the intervals of outcomes.
+    chances: Vec<Term>,
+    masses: Vec<Term>,
+}
 
 impl<'a> Builder<'a> {
     fn new(plan: &'a Plan, free: i64, is_shortened: bool) -> Self {
@@ -175,7 +181,7 @@ impl<'a> Builder<'a> {
                 self.formula(self.plan.families[0], &index, 1, 2, &Sort::NUMBER, integer).filter(|_| columns == 1)?;
             return Some(Term::spatial(row_space, Spatial::Table, &[&entry.of(&index)]));
         }
-let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some() && rows > 1;
+        let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some() && rows > 1;
         let mut entries: Vec<Term> = Vec::new();
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
             entries.push(match () {
@@ -226,7 +232,8 @@ let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some
     fn function(&mut self, argument: &Sort, result: &Sort, family: Family) -> Option<Term> {
         if *result == Sort::Condition {
             let centre = self.value(argument, false, false)?;
-            let radius = if matches!(family, Family::ThenZero | Family::Constant) { Term::zero() } else { self.unknown(false) };
+            let radius =
+                if matches!(family, Family::ThenZero | Family::Constant) { Term::zero() } else { self.unknown(false) };
             return Some(functions::ball(&centre, &radius));
         }
         let x = Term::fresh_of(argument);
@@ -251,11 +258,11 @@ let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some
         };
         let is_product = is_independent && count > 1;
         (!is_product || (count == 2 && sorts.len() <= 3)).then_some(())?;
-        
+
         let mut masses = vec![Term::one()];
         for _ in 0..if is_product { sorts.len() } else { count - 1 } {
             let (p, kept) = (self.unknown(false), if is_product { 0 } else { masses.len() - 1 });
-self.chances.push(p.clone());
+            self.chances.push(p.clone());
             let halves = masses.split_off(kept).into_iter().flat_map(|mass| [&mass * &p, mass * (Term::one() - &p)]);
             masses.extend(halves);
         }
@@ -288,7 +295,7 @@ self.chances.push(p.clone());
             Family::Geometric => return Some(self.unknown(integer).pow(&(index - first)) * value),
             Family::Harmonic => return Some((index - first + 1).pow(&-self.unknown(false)) * value),
             Family::Constant => return Some(value),
-Family::ThenZero => (vec![value.clone()], value.zero_like()),
+            Family::ThenZero => (vec![value.clone()], value.zero_like()),
             _ => (Vec::new(), value),
         };
         while (elements.len() as i64) < free - i64::from(family != Family::ThenZero) {
@@ -421,7 +428,8 @@ impl Model {
         let random = Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(|term| is_random(claim, term)));
         let sorts = Vec::from_iter(random.iter().map(|term| renaming.sort(term.at(&Term::zero()).sort())));
         let is_independent = !parts(&claim.hypotheses, is(Symbol::Independent)).is_empty();
-        let distributions = if random.is_empty() { Vec::new() } else { builder.distributions(&sorts, is_independent)? };
+        let distributions =
+            if random.is_empty() { Vec::new() } else { builder.distributions(&sorts, is_independent)? };
         let sequences: Vec<&Term> = claim
             .variables
             .iter()
@@ -479,7 +487,9 @@ impl Model {
                         }
                     }
                 }
-                Some(([argument], result)) => builder.function(argument, result, plan.families[usize::from(sequences.last() == Some(&term))])?,
+                Some(([argument], result)) => {
+                    builder.function(argument, result, plan.families[usize::from(sequences.last() == Some(&term))])?
+                }
                 _ => return None,
             };
             pairs.push((term.renamed(&renaming), value));
@@ -502,15 +512,21 @@ impl Model {
 
         let mut lowering = Lowering::new(meter).about(claim.variables.iter().map(|variable| &variable.term));
         lowering.horizon = (horizon + 3).min(12);
- lowering.masses = builder.masses.clone();
+        lowering.masses = builder.masses.clone();
         let mut lower = |condition: &Term| {
             lowering
                 .scalar(&at_values(condition))
                 .map(|lowered| if lowered.as_equation().is_some() { lowered.unrolled() } else { lowered })
         };
         met.extend(parts(&claim.hypotheses, is(Symbol::Independent)).into_iter().map(|own| (own, Term::truth(true))));
-        let chances = builder.chances.iter().flat_map(|p| [p.has_sign(Signs::POSITIVE), p.compare(Signs::NEGATIVE, &Term::one())]);
-        let hypotheses: Vec<Term> = chances.map(Some).chain(claim.hypotheses.iter().map(|known| lower(&known.replace(&met)))).collect::<Option<_>>()?;
+        let chances = builder
+            .chances
+            .iter()
+            .flat_map(|p| [p.has_sign(Signs::POSITIVE), p.compare(Signs::NEGATIVE, &Term::one())]);
+        let hypotheses: Vec<Term> = chances
+            .map(Some)
+            .chain(claim.hypotheses.iter().map(|known| lower(&known.replace(&met))))
+            .collect::<Option<_>>()?;
         let conclusion = lower(&claim.conclusion)?;
         let variable = |term: &Term| Variable {
             name: term.to_string(),
@@ -567,7 +583,9 @@ fn without_idle_choices(value: &Term, meter: &Meter) -> Term {
     }
     let index = Term::fresh(false);
     match value.sort().signature() {
-        Some(([argument], result)) if *argument == Sort::NUMBER && *result != Sort::Condition => visit(&value.at(&index), meter).of(&index),
+        Some(([argument], result)) if *argument == Sort::NUMBER && *result != Sort::Condition => {
+            visit(&value.at(&index), meter).of(&index)
+        }
         _ => value.clone(),
     }
 }
@@ -590,10 +608,7 @@ fn is_whole(domain: &Domain, variable: &Term) -> bool {
 /// A point at which a condition over a range, without variables, is false.
 pub fn failing_point(all: &Term, meter: &Meter) -> Option<Term> {
     let plan = Plan { dimension: 1, wider: None, lengths: [0; 2], families: [Family::ThenZero; 2], is_diagonal: false };
-    let (point, mut builder) = (
-        all.fresh_instance().filter(|_| all.is_constant())?,
-        Builder::new(&plan, 1, false),
-    );
+    let (point, mut builder) = (all.fresh_instance().filter(|_| all.is_constant())?, Builder::new(&plan, 1, false));
     let value = builder.value(point.sort(), false, point.is_integer())?;
     let ((range, body), mut lowering) = (all.instance_at(&value)?, Lowering::new(meter));
     let goal = Goal::new(vec![lowering.scalar(&range)?], &lowering.scalar(&body)?);

@@ -36,7 +36,8 @@ fn states(view: &mut View, goal: &Goal, counter: &Term) -> Vec<(Term, Term)> {
         };
         // A sum from the first element to the `n`th leaves the one after it.
         let last = parts([goal.claim()], |fold| matches!(fold.op(), Op::Fold(..)) && fold.args()[1].contains(counter));
-        let now = if index.contains(counter) { index.clone() } else { view.simplified(&(&last.first()?.args()[1] + 1))? };
+        let now =
+            if index.contains(counter) { index.clone() } else { view.simplified(&(&last.first()?.args()[1] + 1))? };
         Some((at(&first.into()), at(&now)))
     };
     super::distinct(found.iter().filter_map(&mut state))
@@ -60,8 +61,10 @@ pub fn of(view: &mut View, goal: &Goal, counter: &Term) -> Option<Vec<Term>> {
     let (_, coefficient) = grouped(&whole.numerator, is_initial).into_iter().find(|(key, _)| !key.is_one())?;
     let rate = varying_part(view, &over(coefficient, &whole), counter)?;
     let terms = bound.operands(&Op::Add);
-    let (initial, rest): (Vec<Term>, Vec<Term>) =
-        terms.into_iter().partition(|term| parts([term], |atom| atom.is_opaque()).iter().any(is_initial) && parts([term], |part| matches!(part.op(), Op::Fold(..))).is_empty());
+    let (initial, rest): (Vec<Term>, Vec<Term>) = terms.into_iter().partition(|term| {
+        parts([term], |atom| atom.is_opaque()).iter().any(is_initial)
+            && parts([term], |part| matches!(part.op(), Op::Fold(..))).is_empty()
+    });
     let start = view.simplified(&(Term::sum(initial) / &rate)).filter(|start| !start.contains(counter))?;
     let now = start.replace(&states);
     let excess = if rest.is_empty() { error.clone() } else { error - Term::sum(rest) };

@@ -61,7 +61,7 @@ pub fn conjunction(prover: &mut Prover, goal: &Goal, part: Leaf) -> Option<Proof
     let (mut draft, is_held) = (Draft::new(goal), *goal.claim().op() == Op::Holds);
     if !prover.search.context.aside {
         super::inverses::offer_existence(prover, &mut draft);
-super::expectations::prepare(prover, &mut draft);
+        super::expectations::prepare(prover, &mut draft);
     }
     let operands = if is_held { goal.claim().args()[0].operands(&Op::And) } else { Vec::new() };
     if operands.len() > 1 {

@@ -106,7 +106,7 @@ pub fn about_symbols(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> 
         }
     }
     about_norms(prover, draft, terms);
-let is_symmetric = |prover: &Prover, draft: &Draft, a: &Term| {
+    let is_symmetric = |prover: &Prover, draft: &Draft, a: &Term| {
         prover
             .view(&draft.goal)
             .and_then(|mut view| view.form(&(a.transposed() - a)))
@@ -160,7 +160,8 @@ let is_symmetric = |prover: &Prover, draft: &Draft, a: &Term| {
                     view.term(maximum).and_then(|maximum| upper_bound(&mut view, claim, &maximum)).is_some()
                 };
                 let is_bound = is_bounded_above(&claim.not(), term)
-                    && (!super::classes::functions(&draft.goal).is_empty() || parts([&claim], is_fold(Fold::Maximum)).iter().any(|other| is_bounded_above(&claim, other)));
+                    && (!super::classes::functions(&draft.goal).is_empty()
+                        || parts([&claim], is_fold(Fold::Maximum)).iter().any(|other| is_bounded_above(&claim, other)));
                 for name in ["maximum_bound", "maximum_attained"].into_iter().take(if is_bound { 1 } else { 2 }) {
                     prover.offer_fact(draft, name, &[&summand(term)?, first, last]);
                 }
@@ -193,7 +194,8 @@ let is_symmetric = |prover: &Prover, draft: &Draft, a: &Term| {
 
 /// The vector and the exponent of a p-norm.
 fn as_p_norm(term: &Term) -> Option<(Term, Term)> {
-    let sum = term.args().first().filter(|_| *term.op() == Op::Binary(Binary::Pow)).filter(|sum| is_fold(Fold::Sum)(sum))?;
+    let sum =
+        term.args().first().filter(|_| *term.op() == Op::Binary(Binary::Pow)).filter(|sum| is_fold(Fold::Sum)(sum))?;
     let (_, power) = sum.opened().filter(|(_, body)| *body.op() == Op::Binary(Binary::Pow))?;
     let [basis, vector] = power.args()[0].args().first()?.arguments_of(Symbol::Dot)? else { return None };
     (basis.as_spatial() == Some(Spatial::Basis)).then(|| (vector.clone(), power.args()[1].clone()))
@@ -205,8 +207,11 @@ fn about_norms(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Option
     let mut view = (2..=8).contains(&norms.len()).then(|| prover.view(&draft.goal))??;
     for ((x, p), (y, q)) in norms.iter().enumerate().flat_map(|(at, x)| norms[at + 1..].iter().map(move |y| (x, y))) {
         let is_zero = [x, y].iter().any(|own| view.form(own).is_none_or(|form| form.is_empty()));
-if x.sort() == y.sort() && !is_zero && view.fraction(&(p * q - p - q)).is_some_and(|gap| gap.is_zero()) {
-            let ((x, y), size) = (if p.depth() <= q.depth() { (x, y) } else { (y, x) }, super::dimension(&draft.goal, x.sort().column()?));
+        if x.sort() == y.sort() && !is_zero && view.fraction(&(p * q - p - q)).is_some_and(|gap| gap.is_zero()) {
+            let ((x, y), size) = (
+                if p.depth() <= q.depth() { (x, y) } else { (y, x) },
+                super::dimension(&draft.goal, x.sort().column()?),
+            );
             for y in [y.clone(), -y] {
                 prover.offer_fact(draft, "holder", &[&size, x, &y, if p.depth() <= q.depth() { p } else { q }]);
             }

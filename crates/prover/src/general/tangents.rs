@@ -194,7 +194,8 @@ fn candidates(prover: &mut Prover, goal: &Goal) -> Option<Vec<Candidate>> {
             .cloned()
             .collect();
         // The sums that are only bounded may together bound the claim's own, term by term.
-        let bounded = Vec::from_iter(fixed.iter().filter(|(sum, total)| sum == total).map(|(sum, _)| (Term::one(), sum.clone())));
+        let bounded =
+            Vec::from_iter(fixed.iter().filter(|(sum, total)| sum == total).map(|(sum, _)| (Term::one(), sum.clone())));
         if (1..=3).contains(&bounded.len()) {
             rules.insert(0, range.rule(&[weighted.clone(), bounded].concat(), &Term::zero(), Signed::NonNegative));
         }
@@ -207,7 +208,7 @@ fn candidates(prover: &mut Prover, goal: &Goal) -> Option<Vec<Candidate>> {
                     constant - Term::sum(added.iter().zip(&drivers).map(|((weight, _), (_, total))| weight * total));
                 let share = view.fraction(&(rest / range.size()))?.to_term();
                 rules.push(range.rule(&[weighted.clone(), added].concat(), &share, Signed::NonNegative));
-}
+            }
         }
     }
 

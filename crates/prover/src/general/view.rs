@@ -54,7 +54,8 @@ fn is_definition(left: &Term, right: &Term) -> bool {
     let is_call = [Symbol::Gradient, Symbol::Prox, Symbol::Projection].into_iter().any(|symbol| {
         left.arguments_of(symbol).is_some_and(|args| super::functions::is_formula(&args[0]) || right.is_zero())
     });
-    let is_symbol = is_call || [Symbol::Power, Symbol::Inverse].into_iter().any(|symbol| left.arguments_of(symbol).is_some());
+    let is_symbol =
+        is_call || [Symbol::Power, Symbol::Inverse].into_iter().any(|symbol| left.arguments_of(symbol).is_some());
     let is_defined = match left.op() {
         Op::Element(..) => true,
         // A sum with a known value stays, as a constraint on its terms.

@@ -100,7 +100,9 @@ impl Program {
             Vec::from_iter(rows.iter().zip(&floors).map(|(row, floor)| floor - placed.value(row)))
         };
         let sparse = Vec::from_iter((0..self.points.nrows()).map(|point| {
-            Vec::from_iter((0..self.vectors()).map(|at| (at, self.points[(point, at)])).filter(|(_, size)| *size != 0.0))
+            Vec::from_iter(
+                (0..self.vectors()).map(|at| (at, self.points[(point, at)])).filter(|(_, size)| *size != 0.0),
+            )
         }));
         let (mut short, mut damping, mut costs) = (shortfalls(&embedding), 1.0, Vec::new());
         while short.iter().zip(&floors).any(|(short, floor)| *short > 0.9 * floor) {
@@ -116,9 +118,13 @@ impl Program {
             let (mut slopes, mut descent) = (Matrix::zeros(unknowns, failing.len()), vec![0.0; unknowns]);
             for (column, at) in failing.iter().enumerate() {
                 let slope = slopes.col_as_slice_mut(column);
-                for (point, other, size) in rows[*at].products.iter().flat_map(|&(a, b, size)| [(a, b, size), (b, a, size)]) {
+                for (point, other, size) in
+                    rows[*at].products.iter().flat_map(|&(a, b, size)| [(a, b, size), (b, a, size)])
+                {
                     for (axis, entry) in placed.points.col_as_slice(other).iter().enumerate() {
-                        sparse[point].iter().for_each(|(vector, own)| slope[vector * dimension + axis] += size * own * entry);
+                        sparse[point]
+                            .iter()
+                            .for_each(|(vector, own)| slope[vector * dimension + axis] += size * own * entry);
                     }
                 }
                 rows[*at].values.iter().for_each(|(value, size)| slope[self.vectors() * dimension + value] += size);
@@ -147,8 +153,7 @@ impl Program {
                 best = next;
             }
             damping = (damping * if best.0 < 1.0 { 4.0 } else { 0.25_f64 }).clamp(1e-6, 1e6);
-            if std::env::var("EM").is_ok() { eprintln!("dim {dimension} fail {} cost {:e} len {} damp {damping:e}", failing.len(), before.sqrt(), best.0); } // DEBUG
-(_, short, embedding) = best;
+            (_, short, embedding) = best;
         }
         Some(embedding)
     }

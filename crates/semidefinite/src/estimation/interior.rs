@@ -84,7 +84,8 @@ impl Newton {
         let right = moved(right, 1.0, &times(&self.on_values, total));
         let (mut weights, mut values) = (vec![0.0; right.len()], vec![0.0; total.len()]);
         for _ in 0..3 {
-            let rest = moved(&moved(&right, -1.0, &times(&self.schur, &weights)), -1.0, &times(&self.on_values, &values));
+            let rest =
+                moved(&moved(&right, -1.0, &times(&self.schur, &weights)), -1.0, &times(&self.on_values, &values));
             weights = moved(&weights, 1.0, &self.factor.solved(rest));
             let change = self.reduced.solved(moved(&totals(&weights), -1.0, total));
             (weights, values) = (moved(&weights, -1.0, &times(&self.solved, &change)), moved(&values, 1.0, &change));
@@ -126,7 +127,14 @@ fn step_length(rows: &[&Row], (matrix, numbers): (&Matrix, &[f64]), step: (&Matr
 impl Program {
     /// Maximises the objective where `scale` is 1, under the active constraints, until the gap is `tolerance` times
     /// the optimum or rounding ends the progress.
-    pub fn maximise(&self, objective: &Row, scale: &Row, active: &[usize], tolerance: f64, charge: Charge) -> Option<Optimum> {
+    pub fn maximise(
+        &self,
+        objective: &Row,
+        scale: &Row,
+        active: &[usize],
+        tolerance: f64,
+        charge: Charge,
+    ) -> Option<Optimum> {
         let scaling = Row { is_equation: true, ..Row::default() }.plus(-1.0, scale);
         let rows = Vec::from_iter(active.iter().map(|at| &self.constraints[*at]).chain([&scaling]));
         let (size, last) = (self.vectors(), active.len());
@@ -153,10 +161,13 @@ impl Program {
         for _ in 0..MAX_ITERATIONS {
             charge(work).then_some(())?;
             let among = self.among_points(&point.gram);
-            let mut shortfall = moved(&point.slacks, -1.0, &Vec::from_iter(rows.iter().map(|row| row.at(&among, &point.values))));
+            let mut shortfall =
+                moved(&point.slacks, -1.0, &Vec::from_iter(rows.iter().map(|row| row.at(&among, &point.values))));
             shortfall[last] -= 1.0;
-            let weighted = || rows.iter().copied().zip(point.weights.iter().map(|weight| -weight)).chain([(objective, -1.0)]);
-            let (excess, total) = (plus(&self.on_vectors(weighted()), -1.0, &point.form), on_values(weighted(), self.values));
+            let weighted =
+                || rows.iter().copied().zip(point.weights.iter().map(|weight| -weight)).chain([(objective, -1.0)]);
+            let (excess, total) =
+                (plus(&self.on_vectors(weighted()), -1.0, &point.form), on_values(weighted(), self.values));
             let (gap, bound) = (products(&point), point.weights[last]);
             let is_feasible = excess.norm_max().max(largest(&total)) < 1e-10 * (1.0 + largest(&point.weights));
             let error = gap.max((bound - objective.at(&among, &point.values)).abs());
@@ -172,7 +183,8 @@ impl Program {
             }
 
             let Some(inverse) = Factor::of(point.form.clone()).map(|factor| factor.inverse()) else { break };
-            let over_weight = |at: usize, number: f64| if rows[at].is_equation { 0.0 } else { number / point.weights[at] };
+            let over_weight =
+                |at: usize, number: f64| if rows[at].is_equation { 0.0 } else { number / point.weights[at] };
             let mut matrix = schur(&rows, &among, &self.among_points(&inverse));
             (0..rows.len()).for_each(|at| matrix[(at, at)] += over_weight(at, point.slacks[at]));
             let Some(newton) = Newton::new(matrix, &in_values) else { break };
@@ -182,12 +194,14 @@ impl Program {
                 let mut gram = plus(&through(&point.gram, &plus(&excess, 1.0, &point.form)), -centre, &inverse);
                 gram = earlier.map_or(gram.clone(), |step| plus(&gram, 1.0, &through(&step.gram, &step.form)));
                 let second = |at: usize| earlier.map_or(0.0, |step| step.slacks[at] * step.weights[at]);
-                let slacks = Vec::from_iter((0..rows.len()).map(|at| over_weight(at, centre - second(at)) - point.slacks[at]));
+                let slacks =
+                    Vec::from_iter((0..rows.len()).map(|at| over_weight(at, centre - second(at)) - point.slacks[at]));
                 let among = self.among_points(&gram);
                 let right = (0..rows.len()).map(|at| shortfall[at] + rows[at].at(&among, &[]) + slacks[at]);
                 let (weights, values) = newton.solve(&Vec::from_iter(right), &total);
                 let change = self.on_vectors(rows.iter().copied().zip(weights.iter().copied()));
-                let slacks = (0..rows.len()).map(|at| slacks[at] - over_weight(at, point.slacks[at] * weights[at])).collect();
+                let slacks =
+                    (0..rows.len()).map(|at| slacks[at] - over_weight(at, point.slacks[at] * weights[at])).collect();
                 let (gram, form) = (plus(&through(&point.gram, &change), -1.0, &gram), plus(&excess, -1.0, &change));
                 Iterate { gram, values, slacks, form, weights }
             };

@@ -38,11 +38,16 @@ impl Row {
         self.values.sort_by_key(|(at, _)| *at);
         let products = self.products.chunk_by(|x, y| (x.0, x.1) == (y.0, y.1));
         let products = products.map(|same| (same[0].0, same[0].1, same.iter().map(|own| own.2).sum()));
-        let values = self.values.chunk_by(|x, y| x.0 == y.0).map(|same| (same[0].0, same.iter().map(|own| own.1).sum()));
-        Row { products: products.filter(|own| own.2 != 0.0).collect(), values: values.filter(|own| own.1 != 0.0).collect(), ..self }
+        let values =
+            self.values.chunk_by(|x, y| x.0 == y.0).map(|same| (same[0].0, same.iter().map(|own| own.1).sum()));
+        Row {
+            products: products.filter(|own| own.2 != 0.0).collect(),
+            values: values.filter(|own| own.1 != 0.0).collect(),
+            ..self
+        }
     }
 
-/// Its terms, given the inner products and the values.
+    /// Its terms, given the inner products and the values.
     fn terms(&self, product: impl Fn(usize, usize) -> f64, values: &[f64]) -> impl Iterator<Item = f64> {
         let products = self.products.iter().map(move |(a, b, size)| size * product(*a, *b));
         products.chain(self.values.iter().filter_map(|(at, size)| Some(size * values.get(*at)?)))

@@ -37,7 +37,9 @@ pub fn bracket(decision: &mut Decision, tolerance: f64, effort: Effort, meter: &
         // The ends are the shortest decimals that leave the proof and the witness a share of the width each.
         let width = best.abs() * tolerance;
         let grid = Rational::from(10).pow((width / 5.0).log10().floor() as isize);
-        let end = |side: f64| Some(Rational::from((Rational::try_from(best + side * 0.38 * width).ok()? / &grid).round()) * &grid);
+        let end = |side: f64| {
+            Some(Rational::from((Rational::try_from(best + side * 0.38 * width).ok()? / &grid).round()) * &grid)
+        };
         let (proved, refuted) = (end(direction)?, end(-direction)?);
         let wanted = objective.plus(-level(refuted.to_f64_fast()), &scale);
         let point = posed.witness(claim, &estimate.optimum, [&wanted, &scale], &[1e-13], meter)?;

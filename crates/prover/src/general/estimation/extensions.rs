@@ -51,7 +51,12 @@ fn row<'f>(prover: &Prover, goal: &Goal, f: &'f Term, formula: impl Fn(&[Term]) 
 }
 
 /// Adds that the slope in a row of a table is a subgradient, and returns that row.
-fn supported<'f>(prover: &mut Prover, draft: &mut Draft, f: &'f Term, formula: impl Fn(&[Term]) -> Term) -> Option<&'f [Term]> {
+fn supported<'f>(
+    prover: &mut Prover,
+    draft: &mut Draft,
+    f: &'f Term,
+    formula: impl Fn(&[Term]) -> Term,
+) -> Option<&'f [Term]> {
     let row = row(prover, &draft.goal, f, formula)?;
     if !draft.knows(&Term::property("subgradient", &[&row[1], f, &row[0]])?) {
         fact(prover, draft, "gradient_subgradient", &[f, &f.args()[0], &row[1], &row[0]])?;

@@ -42,13 +42,13 @@ impl Posed<'_> {
     ) -> Option<T> {
         let (mut active, mut earlier) = (self.first.clone(), f64::INFINITY);
         for _ in 0..MAX_ROUNDS {
-            let optimum = self.program.maximise(objective, scale, &active, tolerance, &|work| charge(work, meter).is_some())?;
+            let optimum =
+                self.program.maximise(objective, scale, &active, tolerance, &|work| charge(work, meter).is_some())?;
             let mut violated = self.program.violated(&optimum);
             violated.retain(|(row, _)| !active.contains(row));
             let bound = if optimum.error.is_finite() { optimum.bound } else { f64::INFINITY };
             let is_steady = earlier - bound < 10.0 * optimum.error;
             let is_settled = is_steady || violated.first().is_none_or(|(_, share)| *share < 1e-5);
-            if std::env::var("D").is_ok() { eprintln!("rows {} bound {} error {:e} violated {} {:?}", active.len(), optimum.bound, optimum.error, violated.len(), violated.first()); } // DEBUG
             let found = conclude(&Estimate { active: active.clone(), optimum }, is_settled);
             if found.is_some() || violated.is_empty() {
                 return found;
@@ -64,7 +64,10 @@ impl Posed<'_> {
 pub fn is_due(prover: &Prover, goal: &Goal) -> bool {
     let context = prover.search.context;
     let is_long = || classes::functions(goal).iter().any(|f| classes::written_points(goal, f).len() >= MANY_POINTS);
-    *goal.claim().op() == Op::Holds && !context.aside && !context.inducting && (prover.search.estimate.is_some() || is_long())
+    *goal.claim().op() == Op::Holds
+        && !context.aside
+        && !context.inducting
+        && (prover.search.estimate.is_some() || is_long())
 }
 
 /// Proves that each comparison in the claim is defined and true.
@@ -76,7 +79,12 @@ pub fn prove_holds(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
 }
 
 fn has_length(claim: &Term) -> bool {
-    let is_root = |side: &Term| side.operands(&Op::Mul).iter().chain(side.args().first().filter(|_| matches!(side.op(), Op::Binary(kernel::number::Binary::Div)))).any(gram::is_vector_norm);
+    let is_root = |side: &Term| {
+        side.operands(&Op::Mul)
+            .iter()
+            .chain(side.args().first().filter(|_| matches!(side.op(), Op::Binary(kernel::number::Binary::Div))))
+            .any(gram::is_vector_norm)
+    };
     claim.args().iter().any(is_root)
 }
 
@@ -94,7 +102,8 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
 
 /// The smaller and the larger side of a comparison that has to be squared.
 fn lengths(condition: &Term) -> Option<[Term; 2]> {
-    let (left, signs, right) = condition.as_comparison().filter(|(_, signs, _)| signs.zero && signs.negative != signs.positive)?;
+    let (left, signs, right) =
+        condition.as_comparison().filter(|(_, signs, _)| signs.zero && signs.negative != signs.positive)?;
     has_length(condition).then(|| if signs.negative { [left, right] } else { [right, left] }.map(Term::clone))
 }
 
@@ -102,7 +111,9 @@ fn lengths(condition: &Term) -> Option<[Term; 2]> {
 fn squared([smaller, larger]: [&Term; 2]) -> Term {
     fn square(term: &Term) -> Term {
         match term.op() {
-            Op::Mul | Op::Binary(kernel::number::Binary::Div) => term.with_args(term.args().iter().map(square).collect()),
+            Op::Mul | Op::Binary(kernel::number::Binary::Div) => {
+                term.with_args(term.args().iter().map(square).collect())
+            }
             _ => term.powi(2),
         }
     }
@@ -127,7 +138,8 @@ fn quadratic(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     posed.estimate([&objective, &scale], 1e-4, meter, |estimate, is_settled| {
         let Optimum { bound, error, .. } = estimate.optimum;
         let is_tight = bound.abs() < 1e-9 + 10.0 * error && error < 1e-7;
-        let proof = (bound < 0.0 && error.is_finite() || is_tight).then(|| posed.certify(prover, draft.clone(), estimate, is_tight));
+        let proof = (bound < 0.0 && error.is_finite() || is_tight)
+            .then(|| posed.certify(prover, draft.clone(), estimate, is_tight));
         proof.flatten().map(Some).or((is_settled && !is_tight).then_some(None))
     })?
 }

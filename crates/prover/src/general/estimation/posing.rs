@@ -57,7 +57,11 @@ pub fn approximately(value: &Value) -> f64 {
 fn is_definition(known: &Term) -> bool {
     known.as_equation().is_some_and(|sides| {
         let is_atom = sides[0].is_opaque() && !matches!(sides[0].op(), Op::Neg | Op::Add | Op::Sub | Op::Mul);
-        is_atom && !sides[0].is_length() && !is(Symbol::Dot)(&sides[0]) && sides[0].as_spatial().is_none() && !sides[1].contains(&sides[0])
+        is_atom
+            && !sides[0].is_length()
+            && !is(Symbol::Dot)(&sides[0])
+            && sides[0].as_spatial().is_none()
+            && !sides[1].contains(&sides[0])
     })
 }
 
@@ -128,7 +132,8 @@ impl Reader<'_> {
         let formula: Rc<Quadratic> = self.atoms.read(gap).ok()?;
         let mut read = FxHashMap::default();
         for atom in formula.keys().flat_map(|(i, j, _)| [*i, *j]) {
-            let own = || Vec::from_iter((0..variables.len()).filter(|at| self.atoms.atoms[atom].contains(&variables[*at])));
+            let own =
+                || Vec::from_iter((0..variables.len()).filter(|at| self.atoms.atoms[atom].contains(&variables[*at])));
             read.entry(atom).or_insert_with(own);
         }
         let terms = Vec::from_iter(formula.iter().map(|((i, j, _), size)| (*i, *j, approximately(size))));
@@ -184,13 +189,13 @@ fn of_function(prover: &mut Prover, goal: &Goal, f: &Term, points: &[Term]) -> O
         let places = pairs(directed.contains(&candidate));
         found.push(derived(candidate, &[&u, &v], places));
     }
-    let everywhere = |without: &Term| {
-        Vec::from_iter(points.iter().filter(|x| *x != without).map(|x| (vec![x.clone()], true)))
-    };
+    let everywhere =
+        |without: &Term| Vec::from_iter(points.iter().filter(|x| *x != without).map(|x| (vec![x.clone()], true)));
     let is_interpolated = constant(goal, "smooth", f).and(constant(goal, "strongly_convex", f)).is_some();
     let least = assumed(goal, "minimizes").find(|args| args[1] == *f).map_or(&v, |args| &args[0]);
     let strength = if is_interpolated { Strength::Gradients } else { Strength::Combined };
-    found.extend(classes::at_point(goal, f, &v, strength).into_iter().map(|own| derived(own, &[&v], everywhere(least))));
+    found
+        .extend(classes::at_point(goal, f, &v, strength).into_iter().map(|own| derived(own, &[&v], everywhere(least))));
     for (i, x) in points.iter().enumerate() {
         let places = || Vec::from_iter(others(i).map(|j| (vec![points[j].clone()], is_near(i, j))));
         found.extend(classes::supports(goal, f, [x, &v]).into_iter().map(|own| derived(own, &[&v], places())));
@@ -200,7 +205,9 @@ fn of_function(prover: &mut Prover, goal: &Goal, f: &Term, points: &[Term]) -> O
     for all in goal.hypotheses().iter().filter(|known| is(Symbol::All)(known) && known.contains(f)) {
         let mut readings = [2, 1].into_iter().filter_map(|count| opened(all, count));
         let fits = |(variables, range, body): &(Vec<Term>, Term, Term)| {
-            *range == Term::truth(true) && variables.iter().all(|own| own.sort() == v.sort()) && Inequality::of(body).is_some()
+            *range == Term::truth(true)
+                && variables.iter().all(|own| own.sort() == v.sort())
+                && Inequality::of(body).is_some()
         };
         if let Some((variables, _, body)) = readings.find(fits) {
             let places = if variables.len() == 2 { pairs(true) } else { everywhere(&v) };
@@ -213,7 +220,9 @@ fn of_function(prover: &mut Prover, goal: &Goal, f: &Term, points: &[Term]) -> O
 /// The comparisons among the hypotheses, squared if they compare lengths, and the angles at the projections.
 fn of_hypotheses(goal: &Goal) -> Vec<Uses> {
     let is_plain = |known: &&Term| {
-        known.as_comparison().is_some() && !is_definition(known) && parts([*known], |part| part.as_spatial().is_some()).is_empty()
+        known.as_comparison().is_some()
+            && !is_definition(known)
+            && parts([*known], |part| part.as_spatial().is_some()).is_empty()
     };
     let candidate = |known: &Term| match super::lengths(known) {
         Some([smaller, larger]) => Some(Candidate {
@@ -229,7 +238,8 @@ fn of_hypotheses(goal: &Goal) -> Vec<Uses> {
 impl<'g> Posed<'g> {
     /// The constraints that the hypotheses give, and the rows of some formulas. Each positive variable is read as 1.
     pub fn new(prover: &mut Prover, goal: &'g Goal, gaps: &[Term], meter: &'g Meter) -> Option<Posed<'g>> {
-        let equations = Vec::from_iter((0..goal.hypotheses().len()).filter(|at| is_definition(&goal.hypotheses()[*at])));
+        let equations =
+            Vec::from_iter((0..goal.hypotheses().len()).filter(|at| is_definition(&goal.hypotheses()[*at])));
         let mut reader = Reader {
             atoms: Atoms::new(goal, meter),
             points: Vec::new(),
@@ -240,7 +250,8 @@ impl<'g> Posed<'g> {
         for sides in equations.iter().filter_map(|at| goal.hypotheses()[*at].as_equation()) {
             reader.atoms.equate(&sides[0], &sides[1]).ok()?;
         }
-        let gaps: Vec<Row> = gaps.iter().map(|gap| reader.rows(gap, &[], &[Vec::new()])?.pop()).collect::<Option<_>>()?;
+        let gaps: Vec<Row> =
+            gaps.iter().map(|gap| reader.rows(gap, &[], &[Vec::new()])?.pop()).collect::<Option<_>>()?;
         let (mut uses, mut points) = (of_hypotheses(goal), Vec::new());
         for f in classes::functions(goal) {
             let own = Some(classes::written_points(goal, &f)).filter(|own| own.len() <= MAX_POINTS)?;
@@ -251,7 +262,11 @@ impl<'g> Posed<'g> {
         for (family, places) in uses {
             let known = Inequality::of(&family.candidate.condition).filter(|known| !known.signs.negative);
             let (places, is_first): (Vec<Vec<Term>>, Vec<bool>) = places.into_iter().unzip();
-            let Some((known, own)) = known.and_then(|known| Some((known.signs, reader.rows(&known.gap, &family.variables, &places)?))) else { continue };
+            let Some((known, own)) =
+                known.and_then(|known| Some((known.signs, reader.rows(&known.gap, &family.variables, &places)?)))
+            else {
+                continue;
+            };
             prover.meter.charge(100 * own.len() as u64).ok()?;
             for ((row, place), is_first) in own.into_iter().zip(places).zip(is_first) {
                 first.extend(is_first.then_some(rows.len()));
@@ -273,8 +288,15 @@ impl<'g> Posed<'g> {
         all.sort_unstable();
         all.dedup();
         let inner = Term::subterms_of(all.iter().flat_map(|atom| reader.atoms.atoms[*atom].args()));
-        let is_start = |atom: &Term| inner.iter().any(|part| part.args().contains(atom) && !part.is_opaque() || matches!(part.op(), Op::Add | Op::Sub | Op::Mul) && part.args().contains(atom));
-        all.sort_by_cached_key(|atom| Some(&reader.atoms.atoms[*atom]).is_some_and(|atom| atom.args().is_empty() && !is_start(atom)));
+        let is_start = |atom: &Term| {
+            inner.iter().any(|part| {
+                part.args().contains(atom) && !part.is_opaque()
+                    || matches!(part.op(), Op::Add | Op::Sub | Op::Mul) && part.args().contains(atom)
+            })
+        };
+        all.sort_by_cached_key(|atom| {
+            Some(&reader.atoms.atoms[*atom]).is_some_and(|atom| atom.args().is_empty() && !is_start(atom))
+        });
         let number = FxHashMap::from_iter(all.iter().copied().zip(0..));
         let renumbered = |point: &Vec<(usize, f64)>| point.iter().map(|(atom, size)| (number[atom], *size)).collect();
         let combinations = Vec::from_iter(reader.points.iter().map(renumbered));
@@ -282,7 +304,20 @@ impl<'g> Posed<'g> {
         let vectors = Vec::from_iter(program.without_symmetries(&Vec::from_iter(&gaps))?.iter().map(|at| all[*at]));
         all.retain(|atom| !vectors.contains(atom));
         let (atoms, values) = (RefCell::new(reader.atoms), reader.values);
-        (!vectors.is_empty()).then_some(Posed { goal, atoms, equations, families, points, sources, program, first, gaps, vectors, fixed: all, values })
+        (!vectors.is_empty()).then_some(Posed {
+            goal,
+            atoms,
+            equations,
+            families,
+            points,
+            sources,
+            program,
+            first,
+            gaps,
+            vectors,
+            fixed: all,
+            values,
+        })
     }
 
     /// Whether a row has a constant term.

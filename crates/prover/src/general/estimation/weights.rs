@@ -50,7 +50,9 @@ fn equations(forms: &[Rc<Quadratic>], face: &[BTreeMap<usize, Rational>], is_tig
                 add((0, *j), &Rational::ONE)?;
             }
             for (number, vector) in (1..).zip(face).filter(|_| *i > 0) {
-                [(i, j), (j, i)].into_iter().try_for_each(|(a, b)| vector.get(b).map_or(Some(()), |entry| add((number, *a), entry)))?;
+                [(i, j), (j, i)]
+                    .into_iter()
+                    .try_for_each(|(a, b)| vector.get(b).map_or(Some(()), |entry| add((number, *a), entry)))?;
             }
         }
     }
@@ -94,9 +96,12 @@ fn units(forms: &[Rc<Quadratic>]) -> Vec<Monomial> {
         found[next] = Some(Monomial::default());
         let mut is_growing = true;
         while std::mem::take(&mut is_growing) {
-            for ((i, j, unit), at) in forms.iter().zip(0..).flat_map(|(form, at)| form.keys().map(move |key| (key, at))) {
+            for ((i, j, unit), at) in forms.iter().zip(0..).flat_map(|(form, at)| form.keys().map(move |key| (key, at)))
+            {
                 let [left, right] = [*i, *j].map(|atom| (*i > 0, atom));
-                let own = |key: (bool, usize)| of_atoms.get(&key).cloned().or((key == left && *i == 0).then(Monomial::default));
+                let own = |key: (bool, usize)| {
+                    of_atoms.get(&key).cloned().or((key == left && *i == 0).then(Monomial::default))
+                };
                 let whole = found[at].as_ref().map(|weight| weight.times(unit));
                 let second = if *j == 0 { of_atoms.get(&(true, 0)).cloned() } else { own(right) };
                 match (whole, own(left), second) {
@@ -118,7 +123,8 @@ fn units(forms: &[Rc<Quadratic>]) -> Vec<Monomial> {
 impl Family {
     /// Makes it a hypothesis, and returns the number of that.
     fn establish(&self, prover: &mut Prover, draft: &mut Draft) -> Option<usize> {
-        let closed = self.variables.iter().rev().fold(self.candidate.condition.clone(), |body, x| gram::for_all(x, &body));
+        let closed =
+            self.variables.iter().rev().fold(self.candidate.condition.clone(), |body, x| gram::for_all(x, &body));
         match &self.given {
             Some(given) => return draft.position(given),
             None if self.variables.is_empty() => self.candidate.add(prover, draft)?,
@@ -135,7 +141,13 @@ impl Family {
 
 impl Posed<'_> {
     /// The shortest decimals near the weights at which the values cancel and the form seems semidefinite.
-    fn rounded(&self, rows: &[usize], weights: &[f64], solved: &[(usize, Equation)], is_tight: bool) -> Option<Vec<Rational>> {
+    fn rounded(
+        &self,
+        rows: &[usize],
+        weights: &[f64],
+        solved: &[(usize, Equation)],
+        is_tight: bool,
+    ) -> Option<Vec<Rational>> {
         let largest = weights.iter().fold(1e-300, |most: f64, weight| most.max(weight.abs())).log10().ceil() as isize;
         (2..=16).find_map(|digits| {
             let grid = Rational::from(10).pow(largest - digits);
@@ -144,12 +156,16 @@ impl Posed<'_> {
             for (pivot, equation) in solved.iter().rev() {
                 exact[*pivot] = equation.iter().fold(Rational::ZERO, |sum, (at, size)| sum + size * &exact[*at]);
             }
-            let used = || rows.iter().map(|row| &self.program.constraints[*row]).zip(exact.iter().map(|own| -own.to_f64_fast()));
+            let used = || {
+                rows.iter().map(|row| &self.program.constraints[*row]).zip(exact.iter().map(|own| -own.to_f64_fast()))
+            };
             let all = || used().chain([(&self.gaps[0], 1.0)]);
-            let constants = all().flat_map(|(row, weight)| row.values.iter().filter(|own| own.0 == 0).map(move |own| weight * own.1));
+            let constants = all()
+                .flat_map(|(row, weight)| row.values.iter().filter(|own| own.0 == 0).map(move |own| weight * own.1));
             let is_signed = used().all(|(row, opposite)| row.is_equation || opposite <= 0.0);
             let is_left = is_tight || constants.sum::<f64>() >= 0.0;
-            (is_signed && is_left && self.program.is_definite(all(), if is_tight { 1e-11 } else { -1e-14 })).then_some(exact)
+            (is_signed && is_left && self.program.is_definite(all(), if is_tight { 1e-11 } else { -1e-14 }))
+                .then_some(exact)
         })
     }
 
@@ -176,7 +192,8 @@ impl Posed<'_> {
         let units = if has_units { units(&forms) } else { vec![Monomial::default(); forms.len()] };
         let used = Vec::from_iter((0..rows.len()).filter(|at| !exact[*at].is_zero()));
         let points = distinct(used.iter().flat_map(|at| &self.sources[rows[*at]].1).cloned());
-        let mut step = Semidefinite { shifted: Vec::new(), equations: self.equations.clone(), points, rows: Vec::new() };
+        let mut step =
+            Semidefinite { shifted: Vec::new(), equations: self.equations.clone(), points, rows: Vec::new() };
         for family in used.chunk_by(|a, b| self.sources[rows[*a]].0 == self.sources[rows[*b]].0) {
             let condition = self.families[self.sources[rows[family[0]]].0].establish(prover, &mut draft)?;
             for at in family {
@@ -199,11 +216,20 @@ impl Posed<'_> {
         use kernel::formula::Symbol::{Projection, Prox};
         let (atoms, is) = (&self.atoms.borrow().atoms, crate::general::is);
         let moves = |atom: &&Term| {
-            let is_image = atom.args().first().is_some_and(|map| crate::general::functions::constant(self.goal, "lipschitz", map).is_some());
-            let is_point = atom.args().is_empty() && self.points.iter().any(|(_, own)| own.iter().any(|x| x.contains(atom)));
-            is_point || is(Prox)(atom) || is(Projection)(atom) || (is_image && !is(kernel::formula::Symbol::Gradient)(atom))
+            let is_image = atom
+                .args()
+                .first()
+                .is_some_and(|map| crate::general::functions::constant(self.goal, "lipschitz", map).is_some());
+            let is_point =
+                atom.args().is_empty() && self.points.iter().any(|(_, own)| own.iter().any(|x| x.contains(atom)));
+            is_point
+                || is(Prox)(atom)
+                || is(Projection)(atom)
+                || (is_image && !is(kernel::formula::Symbol::Gradient)(atom))
         };
         let origin = self.fixed.last().map(|origin| &atoms[*origin]);
-        origin.map_or(Vec::new(), |origin| [origin].into_iter().chain(self.vectors.iter().map(|at| &atoms[*at]).filter(moves)).cloned().collect())
+        origin.map_or(Vec::new(), |origin| {
+            [origin].into_iter().chain(self.vectors.iter().map(|at| &atoms[*at]).filter(moves)).cloned().collect()
+        })
     }
 }

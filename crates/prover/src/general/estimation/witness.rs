@@ -17,7 +17,6 @@ use crate::polynomial::positivity::dense::charge;
 use crate::schedule::Decision;
 use crate::search::Effort;
 
-
 /// The extension theorem for exactly the properties of a function, and its parameters.
 fn theorem(goal: &Goal, f: &Term) -> Option<(&'static str, Vec<Term>)> {
     let names = ["strongly_convex", "smooth", "lipschitz", "strongly_monotone", "cocoercive"];
@@ -27,7 +26,9 @@ fn theorem(goal: &Goal, f: &Term) -> Option<(&'static str, Vec<Term>)> {
         [None, Some(size), None, None, None] if !has_minimum => ("smooth_extension", vec![-&size, size]),
         [Some(mu), Some(size), None, None, None] => ("smooth_extension", vec![mu, size]),
         [Some(mu), None, None, None, None] if is_plain => ("convex_extension", vec![mu]),
-        [Some(mu), None, Some(size), None, None] if is_plain && mu.is_zero() => ("convex_lipschitz_extension", vec![size]),
+        [Some(mu), None, Some(size), None, None] if is_plain && mu.is_zero() => {
+            ("convex_lipschitz_extension", vec![size])
+        }
         [None, None, Some(size), None, None] if is_plain && !has_minimum => ("lipschitz_extension", vec![size]),
         [None, None, None, Some(mu), None] => ("monotone_extension", vec![mu]),
         [None, None, None, None, Some(beta)] => ("cocoercive_extension", vec![beta]),
@@ -48,11 +49,18 @@ pub fn is_extensible(goal: &Goal) -> bool {
 
 /// The size of each space if it is to have at least this dimension, and the values of the variables that give them.
 fn spaces(claim: &Claim, dimension: usize, meter: &Meter) -> Option<(Point, usize)> {
-    let plain = Goal::new(claim.hypotheses.iter().filter(|known| !known.is_general()).cloned().collect(), &Term::truth(false));
+    let plain =
+        Goal::new(claim.hypotheses.iter().filter(|known| !known.is_general()).cloned().collect(), &Term::truth(false));
     let mut fixed = claim.variables.iter().flat_map(|own| own.term.sort().spaces()).map(|(rows, _)| rows);
     match (&claim.spaces[..], fixed.find(|space| *space != Space::Line)) {
         ([space], _) => {
-            let range = space.dimension.as_ref().map(|size| plain.range(size, meter)).transpose().ok()?.map(|own| own.to_interval());
+            let range = space
+                .dimension
+                .as_ref()
+                .map(|size| plain.range(size, meter))
+                .transpose()
+                .ok()?
+                .map(|own| own.to_interval());
             let size = range.map_or(dimension, |range| dimension.max(range.lo() as usize));
             range.is_none_or(|range| size as f64 <= range.hi()).then_some(())?;
             let variable = space.dimension.as_ref().map(|size| size.name().map(String::from));
@@ -67,13 +75,21 @@ fn spaces(claim: &Claim, dimension: usize, meter: &Meter) -> Option<(Point, usiz
 
 impl Posed<'_> {
     /// Vectors of the lowest dimension that is found at which all the constraints hold and `wanted` is positive.
-    fn embedded(&self, optimum: &Optimum, [wanted, scale]: [&Row; 2], margins: &[f64], most: usize, meter: &Meter) -> Option<Embedding> {
+    fn embedded(
+        &self,
+        optimum: &Optimum,
+        [wanted, scale]: [&Row; 2],
+        margins: &[f64],
+        most: usize,
+        meter: &Meter,
+    ) -> Option<Embedding> {
         let dimensions = [1, 2, 3, 4, 6, 9, 14, self.vectors.len()].map(|size| size.min(most).min(self.vectors.len()));
         distinct(dimensions).into_iter().find_map(|dimension| {
             let starts = (0..if dimension <= 2 { 3 } else { 1 }).map(|seed| Embedding::near(optimum, dimension, seed));
-            let embed = |start, margin| self.program.embed(start, optimum, [wanted, scale], margin, &|work| charge(work, meter).is_some());
+            let embed = |start, margin| {
+                self.program.embed(start, optimum, [wanted, scale], margin, &|work| charge(work, meter).is_some())
+            };
             let mut found = starts.into_iter().find_map(|start| embed(start, margins[0]))?;
-            if std::env::var("D").is_ok() { eprintln!("embedded in {dimension}"); } // DEBUG
             // More room allows shorter numbers.
             for margin in &margins[1..] {
                 let Some(wider) = embed(found.clone(), *margin) else { break };
@@ -100,7 +116,14 @@ impl Posed<'_> {
     }
 
     /// A witness at which `wanted` is positive, but for the numbers that were given values before.
-    pub fn witness(&self, claim: &Claim, optimum: &Optimum, rows: [&Row; 2], margins: &[f64], meter: &Meter) -> Option<Point> {
+    pub fn witness(
+        &self,
+        claim: &Claim,
+        optimum: &Optimum,
+        rows: [&Row; 2],
+        margins: &[f64],
+        meter: &Meter,
+    ) -> Option<Point> {
         let most = (1..=self.vectors.len()).take_while(|size| spaces(claim, *size, meter).is_some()).last()?;
         let embedding = self.embedded(optimum, rows, margins, most, meter)?;
         let (mut point, size) = spaces(claim, embedding.dimension, meter)?;
@@ -109,7 +132,11 @@ impl Posed<'_> {
         let (atoms, sort) = (self.atoms.borrow().atoms.clone(), Sort::vector(Space::Fixed(size as u32)));
         let vector = |like: &Term, entries: &[Rational]| {
             let entry = |at: usize| entries.get(at).map_or(Term::zero(), |entry| Term::number(entry.clone()));
-            if like.is_number() { Some(entry(0)) } else { Matrix::column((0..size).map(entry).collect()).to_term(&sort) }
+            if like.is_number() {
+                Some(entry(0))
+            } else {
+                Matrix::column((0..size).map(entry).collect()).to_term(&sort)
+            }
         };
         // Each term is written in one space, and the values are in another, so the two meet only through the atoms.
         let mut known: Vec<(usize, Term)> = Vec::new();
@@ -123,7 +150,9 @@ impl Posed<'_> {
         pairs.extend(self.fixed.iter().map(|atom| renamed(&atoms[*atom])).map(|atom| (atom.clone(), atom.zero_like())));
         let idle = self.goal.variables().into_iter().filter(|x| is_vector(x) && !atoms.contains(x));
         let defined = Vec::from_iter(self.equations.iter().filter_map(|at| self.goal.hypotheses()[*at].as_equation()));
-        pairs.extend(idle.filter(|x| defined.iter().all(|sides| sides[0] != *x)).map(|x| (renamed(&x), renamed(&x).zero_like())));
+        pairs.extend(
+            idle.filter(|x| defined.iter().all(|sides| sides[0] != *x)).map(|x| (renamed(&x), renamed(&x).zero_like())),
+        );
         for sides in defined {
             pairs.push((renamed(&sides[0]), renamed(&sides[1]).replace(&pairs)));
         }
@@ -168,14 +197,19 @@ impl Posed<'_> {
 
 /// Simple values of the numbers in a statement that meet its hypotheses on them, with the integers at their least first.
 pub fn settings(claim: &Claim, count: usize) -> Vec<Vec<(Term, Term)>> {
-    const REALS: [(i64, i64); 12] = [(1, 1), (1, 2), (2, 1), (1, 10), (10, 1), (1, 4), (3, 2), (9, 10), (19, 10), (4, 1), (0, 1), (-1, 1)];
-    let is_dimension = |x: &Term| claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(x)));
-    let numbers = Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(|x| x.is_number() && !is_dimension(x)));
+    const REALS: [(i64, i64); 12] =
+        [(1, 1), (1, 2), (2, 1), (1, 10), (10, 1), (1, 4), (3, 2), (9, 10), (19, 10), (4, 1), (0, 1), (-1, 1)];
+    let is_dimension =
+        |x: &Term| claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(x)));
+    let numbers =
+        Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(|x| x.is_number() && !is_dimension(x)));
     let plain = Term::all(claim.hypotheses.iter().filter(|known| !known.is_general()).cloned());
     let (mut random, mut found) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
     for attempt in 0..if numbers.is_empty() { 1 } else { 400 } {
         let mut draw = |x: &Term| match REALS[random.random_range(0..REALS.len().min(1 + attempt / 2))] {
-            _ if x.is_integer() => Term::from([0, 1, 2, 3, 5, 8, 13][random.random_range(0..7.min(2 + found.len() + attempt / 50))]),
+            _ if x.is_integer() => {
+                Term::from([0, 1, 2, 3, 5, 8, 13][random.random_range(0..7.min(2 + found.len() + attempt / 50))])
+            }
             (above, below) => Term::ratio(above, below),
         };
         let pairs = Vec::from_iter(numbers.iter().map(|x| ((*x).clone(), draw(x))));
@@ -211,7 +245,9 @@ pub fn refute(decision: &mut Decision, effort: Effort, meter: &Meter) -> Option<
                 // The origin meets every constraint, so the claim has to fail by a part of the optimum.
                 let wanted = wanted.plus(-bound.clamp(0.0, 1.0) / 50.0, &scale);
                 let margins = [1e-13, 1e-7, 1e-4, 1e-2];
-                is_settled.then(|| posed.witness(claim, &estimate.optimum, [&wanted, &scale], &margins, meter))?.map(Some)
+                is_settled
+                    .then(|| posed.witness(claim, &estimate.optimum, [&wanted, &scale], &margins, meter))?
+                    .map(Some)
             })??;
             decision.argue(Conclusion::Counterexample(with_setting(point, setting)), effort, meter)
         })

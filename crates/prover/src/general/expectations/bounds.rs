@@ -59,7 +59,10 @@ impl Variable {
         let (mean, name) = (span.mean(formula)?, Term::fresh(false));
         let stated = known.hypotheses().iter().filter_map(Term::as_equation).find(|sides| sides[0] == mean);
         let mean = stated.map_or(mean, |sides| sides[1].clone());
-        let own = Goal::new(known.hypotheses().iter().map(|own| own.substitute(formula, &name)).collect(), &Term::truth(false));
+        let own = Goal::new(
+            known.hypotheses().iter().map(|own| own.substitute(formula, &name)).collect(),
+            &Term::truth(false),
+        );
         let bounds = [Side::Lower, Side::Upper].into_iter().flat_map(|side| own.bounds_on(&name, side));
         let ends = bounds.map(|bound| bound.value).filter(|end| !end.contains(&span.outcome)).collect();
         Some(Variable { variance: span.mean(&(formula - &mean).powi(2)), formula: formula.clone(), name, mean, ends })
@@ -70,13 +73,16 @@ impl Variable {
         let (z, at) = (&self.formula, |function: &Term, point: &Term| function.substitute(&self.name, point));
         let mut found = Vec::new();
         if let [a, b] = &self.ends[..] {
-            let line = exponent(function).and_then(|power| Some((power.derivative(&self.name)?, at(power, &Term::zero()))));
+            let line =
+                exponent(function).and_then(|power| Some((power.derivative(&self.name)?, at(power, &Term::zero()))));
             match line.filter(|(slope, _)| !slope.contains(&self.name)) {
                 Some((slope, start)) => {
-                    let [chord, then] = [("exp_chord", z), ("hoeffding", &self.mean)].map(|(name, x)| Candidate::fact(name, &[a, b, &slope, &start, x]));
+                    let [chord, then] = [("exp_chord", z), ("hoeffding", &self.mean)]
+                        .map(|(name, x)| Candidate::fact(name, &[a, b, &slope, &start, x]));
                     found.extend(chord.map(|pointwise| Bound { pointwise, then }));
                 }
-                None => found.extend(both_ways(&((b - a) * formula), &((b - z) * at(function, a) + (z - a) * at(function, b)))),
+                None => found
+                    .extend(both_ways(&((b - a) * formula), &((b - z) * at(function, a) + (z - a) * at(function, b)))),
             }
         }
         let Some(slope) = function.derivative(&self.name) else { return found };
@@ -96,9 +102,14 @@ impl Variable {
         let (z, mut found) = (&self.formula, Vec::new());
         for side in [indicator.clone(), Term::one() - indicator] {
             found.extend(self.ends.iter().flat_map(|end| both_ways(&((threshold - end) * &side), &(z - end))));
-            if let Some(((variance, distance), chance)) = self.variance.as_ref().zip(span.view.simplified(&(threshold - &self.mean))).zip(span.mean(&side)) {
+            if let Some(((variance, distance), chance)) =
+                self.variance.as_ref().zip(span.view.simplified(&(threshold - &self.mean))).zip(span.mean(&side))
+            {
                 let parabola = Bound::fact("parabola_above", &[&side, &distance, &(z - &self.mean), variance]);
-                found.extend(parabola.map(|own| Bound { then: Candidate::fact("cantelli", &[&chance, &distance, variance]), ..own }));
+                found.extend(
+                    parabola
+                        .map(|own| Bound { then: Candidate::fact("cantelli", &[&chance, &distance, variance]), ..own }),
+                );
             }
         }
         found
@@ -113,9 +124,11 @@ fn crossings(span: &Span, random: &Term, threshold: &Term) -> Vec<(Term, Term)> 
     }
     let name = Term::fresh(false);
     for (side, value) in found.clone() {
-        for atom in parts([&side], |atom| is(Symbol::Apply)(atom) && atom.is_number() && atom.args()[1] == span.outcome) {
+        for atom in parts([&side], |atom| is(Symbol::Apply)(atom) && atom.is_number() && atom.args()[1] == span.outcome)
+        {
             let gap = Some(side.substitute(&atom, &name) - &value).filter(|gap| !gap.contains(&span.outcome));
-            let roots = gap.map_or(Vec::new(), |gap| symbolic::solutions(&span.view.region, &gap, &name, span.view.meter()));
+            let roots =
+                gap.map_or(Vec::new(), |gap| symbolic::solutions(&span.view.region, &gap, &name, span.view.meter()));
             found.extend(roots.into_iter().map(|root| (atom.clone(), root)));
         }
     }
@@ -125,7 +138,9 @@ fn crossings(span: &Span, random: &Term, threshold: &Term) -> Vec<(Term, Term)> 
 /// Markov's inequality for each other integrand, and for the sum of two of them.
 fn by_markov(span: &mut Span, indicator: &Term, crossings: &[(Term, Term)], others: &[Term]) -> Vec<Bound> {
     let (mut found, mut tails) = (Vec::new(), Vec::new());
-    for (other, (part, value)) in others.iter().flat_map(|other| crossings.iter().map(move |crossing| (other, crossing))) {
+    for (other, (part, value)) in
+        others.iter().flat_map(|other| crossings.iter().map(move |crossing| (other, crossing)))
+    {
         let random = exponent(other).unwrap_or(other);
         match span.view.simplified(&random.substitute(part, value)).filter(|level| !level.contains(&span.outcome)) {
             Some(level) if random != other => tails.push((other, random - level)),
@@ -144,7 +159,8 @@ fn by_markov(span: &mut Span, indicator: &Term, crossings: &[(Term, Term)], othe
 
 /// The comparisons of each integrand with the others, and with polynomials in each random number that it is a function of.
 pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Bound> {
-    let (formulas, outcome) = (Vec::from_iter(span.integrands.iter().map(|own| own.formula.clone())), span.outcome.clone());
+    let (formulas, outcome) =
+        (Vec::from_iter(span.integrands.iter().map(|own| own.formula.clone())), span.outcome.clone());
     let is_read = |atom: &Term| is(Symbol::Apply)(atom) && atom.is_number() && atom.args()[1] == outcome;
     let numbers = distinct(parts(&formulas, is_read).into_iter().chain(formulas.iter().cloned()));
     let variables = Vec::from_iter(numbers.iter().filter_map(|formula| Variable::new(span, formula, known)));
@@ -158,14 +174,22 @@ pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Bound> {
             match &crossings {
                 _ if function.contains(&outcome) => {}
                 Some(crossings) => found.extend(
-                    crossings.iter().filter(|(part, _)| *part == variable.formula).flat_map(|(_, threshold)| variable.of_indicator(span, formula, threshold)),
+                    crossings
+                        .iter()
+                        .filter(|(part, _)| *part == variable.formula)
+                        .flat_map(|(_, threshold)| variable.of_indicator(span, formula, threshold)),
                 ),
                 None => found.extend(variable.of_smooth(formula, &function)),
             }
         }
         let is_size = *formula.op() == Op::Unary(Unary::Abs);
         found.extend(others.iter().map(|other| Bound::plain(formula.at_least(other))));
-        found.extend(others.iter().filter(|_| is_size).map(|other| Bound::plain((formula + other).has_sign(Signs::NON_NEGATIVE))));
+        found.extend(
+            others
+                .iter()
+                .filter(|_| is_size)
+                .map(|other| Bound::plain((formula + other).has_sign(Signs::NON_NEGATIVE))),
+        );
     }
     distinct(found)
 }

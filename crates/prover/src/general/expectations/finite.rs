@@ -21,11 +21,16 @@ fn take(prover: &mut Prover, draft: &mut Draft, promise: &Term) -> Option<()> {
     prover.have_by(draft, &mean.defined(), |prover, goal| {
         let mut inner = Draft::new(goal);
         let is_random = mean.args()[0].is_random_variable();
-        prover.in_context(Context { speculative: false, ..prover.search.context }, |prover| prover.have(&mut inner, &is_random))?;
+        prover.in_context(Context { speculative: false, ..prover.search.context }, |prover| {
+            prover.have(&mut inner, &is_random)
+        })?;
         let either = Rule::Either(inner.position(promise)?);
-        prover.apply_with(&mut inner, either, |prover, case| prover.step(case, &Rule::Evident).map(|_| vec![Rule::Evident]))?;
+        prover.apply_with(&mut inner, either, |prover, case| {
+            prover.step(case, &Rule::Evident).map(|_| vec![Rule::Evident])
+        })?;
         prover.apply(&mut inner, Rule::Evident).map(|()| inner.proof)
-}) }
+    })
+}
 
 /// Takes each promise among the hypotheses, in order, since one integrand may read the expectations before it.
 pub fn take_all(prover: &mut Prover, draft: &mut Draft) {
@@ -38,7 +43,9 @@ pub fn prove(prover: &mut Prover, goal: &Goal, mean: &Term) -> Option<Proof> {
     let mut draft = Draft::new(goal);
     for all in goal.hypotheses().iter().filter(|known| is(Symbol::All)(known)) {
         let is_promise = |value: &&Term| {
-            all.instance_at(value).is_some_and(|(_, body)| body.operands(&Op::And).iter().any(|part| promised(part).as_ref() == Some(mean)))
+            all.instance_at(value).is_some_and(|(_, body)| {
+                body.operands(&Op::And).iter().any(|part| promised(part).as_ref() == Some(mean))
+            })
         };
         if let Some(value) = mean.variables().iter().find(is_promise) {
             prover.instantiate(&mut draft, all, value)?;
@@ -47,9 +54,13 @@ pub fn prove(prover: &mut Prover, goal: &Goal, mean: &Term) -> Option<Proof> {
     if draft.goal.hypotheses().iter().any(|known| promised(known).as_ref() == Some(mean)) {
         // The integrand may read expectations that are promised before it.
         let hypotheses = draft.goal.hypotheses().to_vec();
-        let (outcome, own) = (Term::fresh(false), hypotheses.iter().position(|known| promised(known).as_ref() == Some(mean))?);
+        let (outcome, own) =
+            (Term::fresh(false), hypotheses.iter().position(|known| promised(known).as_ref() == Some(mean))?);
         let inner = super::means([&mean.args()[0].at(&outcome)]);
-        for known in hypotheses[..=own].iter().filter(|known| promised(known).is_some_and(|other| other == *mean || inner.contains(&other))) {
+        for known in hypotheses[..=own]
+            .iter()
+            .filter(|known| promised(known).is_some_and(|other| other == *mean || inner.contains(&other)))
+        {
             take(prover, &mut draft, known)?;
         }
     } else {

@@ -5,8 +5,8 @@ mod bounds;
 pub mod finite;
 mod span;
 
-use kernel::formula::{Op, Symbol, Term};
 use kernel::formula::algebra::Monomial;
+use kernel::formula::{Op, Symbol, Term};
 use kernel::number::{Binary, Rational, Signs, Unary};
 use kernel::rules::is_open;
 use kernel::{Goal, Inequality, Proof, Rule};
@@ -47,11 +47,16 @@ impl<'m> Pointwise<'m> {
         let sure_event = |known: &Term| {
             let [mean, one] = known.as_equation()? else { return None };
             let indicator = mean.arguments_of(Symbol::Mean).filter(|_| one.is_one())?[0].at(&outcome);
-            indicator.args().first().filter(|event| event.is_condition() && event.probability(&outcome) == *mean).cloned()
+            indicator
+                .args()
+                .first()
+                .filter(|event| event.is_condition() && event.probability(&outcome) == *mean)
+                .cloned()
         };
         let sure = Vec::from_iter(goal.hypotheses().iter().filter_map(sure_event));
         let ranges = goal.hypotheses().iter().filter(|known| is(Symbol::All)(known) && means([*known]).is_empty());
-        let instances = ranges.filter_map(|all| all.instance_at(&outcome)).filter(|(range, _)| *range == Term::truth(true));
+        let instances =
+            ranges.filter_map(|all| all.instance_at(&outcome)).filter(|(range, _)| *range == Term::truth(true));
         let known = instances.map(|(_, body)| body).chain(sure.iter().cloned()).flat_map(|own| own.operands(&Op::And));
         Some(Pointwise { span, known: known.filter(|own| own.as_comparison().is_some()).collect(), sure })
     }
@@ -72,14 +77,17 @@ impl<'m> Pointwise<'m> {
                     return prover.prove_aside(goal);
                 }
                 let mut inner = Draft::new(goal);
-                let ranges = goal.hypotheses().iter().filter(|all| all.instance_at(&outcome).is_some_and(|(_, body)| {
-                    body.operands(&Op::And).iter().any(|part| self.known.contains(part))
-                }));
+                let ranges = goal.hypotheses().iter().filter(|all| {
+                    all.instance_at(&outcome)
+                        .is_some_and(|(_, body)| body.operands(&Op::And).iter().any(|part| self.known.contains(part)))
+                });
                 ranges.into_iter().try_for_each(|all| prover.instantiate(&mut inner, all, &outcome))?;
                 match &candidate.rules[..] {
-                    [] if !inner.knows(&candidate.condition) => prover.have_by(&mut inner, &candidate.condition, |prover, goal| {
-                        prover.within(2, |prover| prover.finish(Draft::new(goal))).or_else(|| prover.prove(goal))
-                    })?,
+                    [] if !inner.knows(&candidate.condition) => {
+                        prover.have_by(&mut inner, &candidate.condition, |prover, goal| {
+                            prover.within(2, |prover| prover.finish(Draft::new(goal))).or_else(|| prover.prove(goal))
+                        })?
+                    }
                     _ => candidate.add(prover, &mut inner)?,
                 }
                 if is_open(&inner.goal) { prover.finish(inner) } else { Some(inner.proof) }
@@ -101,7 +109,9 @@ impl<'m> Pointwise<'m> {
 
     /// The ranges and their products, the signs of the integrands, and that a variance is not negative.
     fn evident(&mut self, draft: &Draft) -> Vec<Term> {
-        let gaps = Vec::from_iter(self.known.iter().filter_map(Inequality::of).filter(Inequality::is_one_sided).map(|own| own.gap));
+        let gaps = Vec::from_iter(
+            self.known.iter().filter_map(Inequality::of).filter(Inequality::is_one_sided).map(|own| own.gap),
+        );
         let products = gaps.iter().enumerate().flat_map(|(at, a)| gaps[..at].iter().map(move |b| a * b));
         let mut sizes = Vec::from_iter(products);
         let (region, meter) = (self.goal(draft, &Term::truth(false)), self.span.view.meter());
@@ -109,7 +119,9 @@ impl<'m> Pointwise<'m> {
         for formula in Vec::from_iter(self.span.integrands.iter().map(|own| own.formula.clone())) {
             let signs = [Signs::POSITIVE, Signs::NON_NEGATIVE].map(|signs| formula.has_sign(signs));
             found.extend(signs.into_iter().find(|sign| crate::symbolic::is_evident(&region, sign, meter)));
-            found.extend(Some(formula.at_most(&Term::one())).filter(|bound| crate::symbolic::is_evident(&region, bound, meter)));
+            found.extend(
+                Some(formula.at_most(&Term::one())).filter(|bound| crate::symbolic::is_evident(&region, bound, meter)),
+            );
             sizes.extend(self.span.mean(&formula).map(|mean| (formula - mean).powi(2)));
         }
         sizes.extend(self.span.vectors.iter().map(|(vector, mean)| (vector - mean).norm().powi(2)));
@@ -128,7 +140,9 @@ pub fn prepare(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
         prover.in_context(Context { pointwise: true, ..prover.search.context }, |prover| prover.offer(draft, rule));
     }
     for condition in distinct(pointwise.evident(draft)) {
-        let is_new = pointwise.conclusion(&condition).is_some_and(|own| !prover.view(&draft.goal).is_some_and(|mut view| view.is_evident(&own)));
+        let is_new = pointwise
+            .conclusion(&condition)
+            .is_some_and(|own| !prover.view(&draft.goal).is_some_and(|mut view| view.is_evident(&own)));
         is_new.then(|| prover.within(4, |prover| pointwise.integrate(prover, draft, &Candidate::known(&condition))));
     }
     Some(())
@@ -144,7 +158,9 @@ fn independent(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
         let functions = |side: &Term| {
             let (value, point) = (side.at(&outcome), Term::fresh_of(side.at(&outcome).sort()));
             let formulas = all.iter().map(|mean| mean.args()[0].at(&outcome));
-            let own = formulas.map(|formula| (formula.substitute(&value, &point), formula)).filter(|(body, _)| !body.contains(&outcome));
+            let own = formulas
+                .map(|formula| (formula.substitute(&value, &point), formula))
+                .filter(|(body, _)| !body.contains(&outcome));
             Vec::from_iter(own.map(|(body, formula)| (body.of(&point), formula)))
         };
         let seconds = functions(&sides[1]);
@@ -154,7 +170,9 @@ fn independent(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
                 && first.sort() == second.sort()
                 && span.meets(&first.dot(second))
             {
-                prover.within(3, |prover| prover.fact(draft, "independent_product", &[&m, &n, &d, &sides[0], &sides[1], u, v]));
+                prover.within(3, |prover| {
+                    prover.fact(draft, "independent_product", &[&m, &n, &d, &sides[0], &sides[1], u, v])
+                });
             }
         }
     }
@@ -169,7 +187,8 @@ fn at_outcome(pointwise: &mut Pointwise, claim: &Term) -> Option<Term> {
     let part = |(key, coefficient): (Monomial, _)| {
         let last = key.powers().iter().map(|(mean, _)| mean).max_by_key(|mean| mean.depth());
         let integrand = last.map_or(Term::one(), |mean| {
-            key.times(&Monomial::power(mean, Rational::NEG_ONE)).to_term(&Rational::ONE) * mean.args()[0].at(&pointwise.span.outcome)
+            key.times(&Monomial::power(mean, Rational::NEG_ONE)).to_term(&Rational::ONE)
+                * mean.args()[0].at(&pointwise.span.outcome)
         });
         super::view::over(coefficient, &gap).to_term() * integrand
     };
@@ -197,7 +216,9 @@ fn of_vectors(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     for formula in &formulas {
         // A projection brings a point no further from the set.
         let projections = parts([formula], |part| is(Symbol::Projection)(part) && part.contains(&span.outcome));
-        found.extend(projections.iter().map(|own| Candidate::known(&formula.at_most(&formula.substitute(own, &own.args()[1])))));
+        found.extend(
+            projections.iter().map(|own| Candidate::known(&formula.at_most(&formula.substitute(own, &own.args()[1])))),
+        );
         let lengths = span.vectors.iter().filter(|(vector, _)| vector.norm() == *formula);
         found.extend(lengths.filter_map(|(vector, mean)| Candidate::fact("cauchy_schwarz", &[mean, vector])));
     }
@@ -219,8 +240,11 @@ fn pairs(span: &mut Span) -> Vec<(Term, Term)> {
     let formulas = Vec::from_iter(span.integrands.iter().map(|own| own.formula.clone()));
     let is_square = |term: &Term| *term.op() == Op::Binary(Binary::Pow) && term.args()[1].as_small_integer() == Some(2);
     let roots = parts(&formulas, is_square).into_iter().map(|square| square.args()[0].clone());
-    let with_inner = roots.flat_map(|root| [root.arguments_of(Symbol::Norm).map(|own| own[0].clone()), Some(root.unary(Unary::Abs)), Some(root)]);
-    let mut all = distinct(with_inner.flatten().chain(formulas.iter().cloned()).filter(|own| own.contains(&span.outcome)));
+    let with_inner = roots.flat_map(|root| {
+        [root.arguments_of(Symbol::Norm).map(|own| own[0].clone()), Some(root.unary(Unary::Abs)), Some(root)]
+    });
+    let mut all =
+        distinct(with_inner.flatten().chain(formulas.iter().cloned()).filter(|own| own.contains(&span.outcome)));
     all.retain(|own| own.sort().column().is_some() && span.mean(&own.dot(own)).is_some());
     let pairs = all.iter().enumerate().flat_map(|(at, u)| all[..at].iter().map(move |v| (u.clone(), v.clone())));
     pairs.filter(|(u, v)| u.sort() == v.sort() && span.mean(&u.dot(v)).is_some()).collect()
@@ -246,7 +270,8 @@ fn by_last_bound(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let known = draft.goal.hypotheses().iter().rfind(|known| known.contains(&mean))?;
     let is_above = norms::upper_bound(&mut view, &claim, &mean).is_some();
     let (left, signs, right) = known.as_comparison()?;
-    let bound = norms::upper_bound(&mut view, &left.compare(if is_above { signs } else { signs.flipped() }, right), &mean)?;
+    let bound =
+        norms::upper_bound(&mut view, &left.compare(if is_above { signs } else { signs.flipped() }, right), &mean)?;
     prover.have_by(&mut draft, &claim.substitute(&mean, &bound), |prover, goal| {
         let mut inner = Draft::new(goal);
         let others = (0..goal.hypotheses().len()).filter(|at| goal.hypotheses()[*at].contains(&mean)).collect();
@@ -258,14 +283,18 @@ fn by_last_bound(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 
 pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let context = prover.search.context;
-    (!context.pointwise && !means(conditions(&draft.goal).filter(|own| !context.aside || own == &draft.goal.claim())).is_empty()).then_some(())?;
+    (!context.pointwise
+        && !means(conditions(&draft.goal).filter(|own| !context.aside || own == &draft.goal.claim())).is_empty())
+    .then_some(())?;
     let conclude = |prover: &mut Prover, draft: Draft| {
         prover.in_context(Context { pointwise: true, ..context }, |prover| {
-            let has_vectors = !parts([draft.goal.claim()], |term| is_vector(term) || is(Symbol::Apply)(term)).is_empty();
+            let has_vectors =
+                !parts([draft.goal.claim()], |term| is_vector(term) || is(Symbol::Apply)(term)).is_empty();
             if has_vectors {
                 return prover.go_on(draft);
             }
-            prover.on_steps(4 * super::FEW_STEPS, |prover| prover.finish(draft.clone()))
+            prover
+                .on_steps(4 * super::FEW_STEPS, |prover| prover.finish(draft.clone()))
                 .or_else(|| prover.within(2, |prover| by_last_bound(prover, draft.clone())))
                 .or_else(|| prover.finish(draft))
         })
@@ -274,7 +303,12 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let mut pointwise = Pointwise::new(prover, &draft)?;
     let before = draft.proof.len();
     for all in draft.goal.hypotheses().to_vec() {
-        let own = draft.goal.claim().variables().into_iter().filter(|x| !x.is_integer() && all.instance_at(x).is_some_and(|(_, body)| means([&body]).iter().any(|mean| mean.contains(x) && draft.goal.claim().contains(mean))));
+        let own = draft.goal.claim().variables().into_iter().filter(|x| {
+            !x.is_integer()
+                && all.instance_at(x).is_some_and(|(_, body)| {
+                    means([&body]).iter().any(|mean| mean.contains(x) && draft.goal.claim().contains(mean))
+                })
+        });
         for value in Vec::from_iter(own.chain(bounds::exponents(&pointwise.span, &all).unwrap_or_default())) {
             prover.speculatively(|prover| prover.instantiate(&mut draft, &all, &value));
         }
@@ -294,14 +328,18 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let direct = at_outcome(&mut pointwise, draft.goal.claim());
     let mut likely = Vec::new();
     for bound in direct.iter().cloned().map(Bound::plain).chain(bounds::candidates(&mut pointwise.span, &region)) {
-let condition = bound.pointwise.condition.clone();
+        let condition = bound.pointwise.condition.clone();
         let Some(conclusion) = pointwise.conclusion(&condition) else { continue };
-        if pointwise.span.view.is_evident(&conclusion) { continue; }
-let is_direct = Some(&condition) == direct.as_ref();
+        if pointwise.span.view.is_evident(&conclusion) {
+            continue;
+        }
+        let is_direct = Some(&condition) == direct.as_ref();
         let is_likely = prover.would_follow(&pointwise.goal(&draft, &condition), &[]);
-        if std::env::var("X").is_ok() { eprintln!("cand {condition} :: {is_likely} :: {conclusion} :: {}", prover.would_follow(&draft.goal, std::slice::from_ref(&conclusion))); } // DEBUG
 
-        if (is_direct && !is_scalar) || is_likely && (is_direct || !is_scalar || prover.would_follow(&draft.goal, std::slice::from_ref(&conclusion))) {
+        if (is_direct && !is_scalar)
+            || is_likely
+                && (is_direct || !is_scalar || prover.would_follow(&draft.goal, std::slice::from_ref(&conclusion)))
+        {
             let found = prover.within(2, |prover| {
                 let mut draft = draft.clone();
                 pointwise.add(prover, &mut draft, &bound)?;
@@ -315,13 +353,17 @@ let is_direct = Some(&condition) == direct.as_ref();
     }
     for pair in pairs(&mut pointwise.span) {
         let mut draft = draft.clone();
-        let found = prover.within(2, |prover| by_squares(prover, &mut draft, &mut pointwise, &pair).and_then(|()| conclude(prover, draft)));
+        let found = prover.within(2, |prover| {
+            by_squares(prover, &mut draft, &mut pointwise, &pair).and_then(|()| conclude(prover, draft))
+        });
         if found.is_some() {
             return found;
         }
     }
     // Several may be needed together. Those that are not are dropped, one by one.
-    let follows = |prover: &mut Prover, own: &[(Bound, Term)]| prover.would_follow(&draft.goal, &Vec::from_iter(own.iter().map(|pair| pair.1.clone())));
+    let follows = |prover: &mut Prover, own: &[(Bound, Term)]| {
+        prover.would_follow(&draft.goal, &Vec::from_iter(own.iter().map(|pair| pair.1.clone())))
+    };
     (likely.len() > 1 && follows(prover, &likely)).then_some(())?;
     for at in (0..likely.len()).rev() {
         let dropped = likely.remove(at);

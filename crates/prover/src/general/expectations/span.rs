@@ -43,7 +43,12 @@ pub struct Span<'m> {
     dependent: Vec<Reduced>,
 }
 
-fn add_multiple<K: Ord + Clone>(sum: &mut BTreeMap<K, Fraction>, factor: &Fraction, other: &BTreeMap<K, Fraction>, field: &mut Field) -> Option<()> {
+fn add_multiple<K: Ord + Clone>(
+    sum: &mut BTreeMap<K, Fraction>,
+    factor: &Fraction,
+    other: &BTreeMap<K, Fraction>,
+    field: &mut Field,
+) -> Option<()> {
     for (key, coefficient) in other {
         let total = field.plus_product(&sum.remove(key).unwrap_or_default(), factor, coefficient)?;
         sum.extend((!total.is_zero()).then(|| (key.clone(), total)));
@@ -56,7 +61,8 @@ impl<'m> Span<'m> {
         let at = |mean: &Term| mean.args()[0].at(outcome);
         let vectors = Vec::from_iter(means.iter().filter(|mean| is_vector(mean)).map(|mean| (at(mean), mean.clone())));
         let numbers = means.iter().filter(|mean| mean.is_number());
-        let mut integrands = Vec::from_iter(numbers.map(|mean| Integrand { formula: at(mean), part: [Term::one(), mean.clone()] }));
+        let mut integrands =
+            Vec::from_iter(numbers.map(|mean| Integrand { formula: at(mean), part: [Term::one(), mean.clone()] }));
         let written = crate::general::conditions(goal).cloned().chain(means.iter().map(at));
         let expanded = Vec::from_iter(written.filter(|_| !vectors.is_empty()).filter_map(|term| view.term(&term)));
         let sides = parts(&expanded, is(Symbol::Dot)).into_iter().flat_map(|product| {
@@ -64,7 +70,7 @@ impl<'m> Span<'m> {
             [word[0].transposed(), product.args()[1].clone()]
         });
         let is_atom = |term: &Term| term.name().is_some() || is(Symbol::Mean)(term) || is(Symbol::Gradient)(term);
-let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
+        let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
         let fixed = parts(&expanded, is_atom).into_iter().chain(named).filter(is_vector);
         for fixed in distinct(sides.chain(fixed)).iter().filter(|fixed| !fixed.contains(outcome)) {
             for (vector, mean) in vectors.iter().filter(|(vector, _)| vector.sort() == fixed.sort()) {
@@ -73,7 +79,8 @@ let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
         }
         // The simplest come first, so that the others are written in them.
         integrands.sort_by_key(|own| (own.part[0].is_number() && !vectors.is_empty(), own.formula.depth()));
-        let mut span = Span { view, outcome: outcome.clone(), integrands, vectors, pivots: Vec::new(), dependent: Vec::new() };
+        let mut span =
+            Span { view, outcome: outcome.clone(), integrands, vectors, pivots: Vec::new(), dependent: Vec::new() };
         (0..span.integrands.len()).try_for_each(|position| span.admit(position))?;
         Some(span)
     }
@@ -85,11 +92,16 @@ let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
         let below = Fraction { denominator: varying.into_iter().collect(), ..Fraction::one() }.to_term();
         let like = Fraction { denominator: fixed.into_iter().collect(), ..Fraction::one() };
         let products = grouped(&whole.numerator, |atom| atom.contains(&self.outcome)).into_iter();
-        Some(products.map(|(key, coefficient)| (key.to_term(&Rational::ONE) * &below, over(coefficient, &like))).collect())
+        Some(
+            products
+                .map(|(key, coefficient)| (key.to_term(&Rational::ONE) * &below, over(coefficient, &like)))
+                .collect(),
+        )
     }
 
     fn reduced(&mut self, formula: &Term) -> Option<Reduced> {
-        let (mut own, field) = (Reduced { rest: self.expanded(formula)?, ..Reduced::default() }, &mut Field::new(self.view.meter()));
+        let (mut own, field) =
+            (Reduced { rest: self.expanded(formula)?, ..Reduced::default() }, &mut Field::new(self.view.meter()));
         for (key, zero) in &self.pivots {
             let Some(factor) = own.rest.get(key).map(Fraction::negated) else { continue };
             add_multiple(&mut own.rest, &factor, &zero.rest, field)?;
@@ -99,15 +111,22 @@ let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
     }
 
     fn admit(&mut self, position: usize) -> Option<()> {
-        let (mut own, field) = (self.reduced(&self.integrands[position].formula.clone())?, &mut Field::new(self.view.meter()));
+        let (mut own, field) =
+            (self.reduced(&self.integrands[position].formula.clone())?, &mut Field::new(self.view.meter()));
         own.weights.insert(position, Fraction::one().negated());
         let mut products = Vec::from_iter(own.rest.iter().filter(|(key, _)| !key.is_one()));
         if products.is_empty() {
             self.dependent.push(own);
             return Some(());
         }
-        products.retain(|(_, size)| size.as_constant().is_some() || self.view.is_evident(&size.to_term().has_sign(Signs::NON_ZERO)));
-        let Some((key, size)) = products.into_iter().max_by_key(|(key, size)| (size.as_constant().is_some(), key.depth())) else { return Some(()) };
+        products.retain(|(_, size)| {
+            size.as_constant().is_some() || self.view.is_evident(&size.to_term().has_sign(Signs::NON_ZERO))
+        });
+        let Some((key, size)) =
+            products.into_iter().max_by_key(|(key, size)| (size.as_constant().is_some(), key.depth()))
+        else {
+            return Some(());
+        };
         let (factor, mut zero) = (field.inverse(size)?, Reduced::default());
         add_multiple(&mut zero.rest, &factor, &own.rest, field)?;
         add_multiple(&mut zero.weights, &factor, &own.weights, field)?;
@@ -134,13 +153,20 @@ let named = goal.variables().into_iter().filter(|_| !vectors.is_empty());
 
     fn step(&self, own: &Reduced, sign: Signed, almost_surely: &[Term]) -> Option<Rule> {
         let (parts, constant) = self.combination(own).filter(|(parts, _)| !parts.is_empty())?;
-        Some(Rule::Integrate(Integrate { variable: self.outcome.clone(), parts, constant, sign, almost_surely: almost_surely.to_vec() }))
+        Some(Rule::Integrate(Integrate {
+            variable: self.outcome.clone(),
+            parts,
+            constant,
+            sign,
+            almost_surely: almost_surely.to_vec(),
+        }))
     }
 
     /// The step that integrates a comparison.
     pub fn integral(&mut self, condition: &Term, almost_surely: &[Term]) -> Option<Rule> {
         let Inequality { gap, signs } = Inequality::of(condition)?;
-        let sign = [Signed::Zero, Signed::NonNegative, Signed::Positive].into_iter().find(|sign| sign.signs() == signs)?;
+        let sign =
+            [Signed::Zero, Signed::NonNegative, Signed::Positive].into_iter().find(|sign| sign.signs() == signs)?;
         let own = self.reduced(&gap)?;
         self.step(&own, sign, almost_surely)
     }

@@ -20,7 +20,11 @@ impl Lowering<'_> {
     fn axes(&self, like: &Term) -> Option<Vec<Term>> {
         let space = like.sort().column()?;
         let size = self.size(space).filter(|size| *size <= super::MAX_WRITTEN)?;
-        Some((1..=size).map(|at| if like.is_number() { Term::one() } else { Term::basis(space, &Term::number(at)) }).collect())
+        Some(
+            (1..=size)
+                .map(|at| if like.is_number() { Term::one() } else { Term::basis(space, &Term::number(at)) })
+                .collect(),
+        )
     }
 
     pub(super) fn of_class(&mut self, term: &Term) -> Option<Matrix> {
@@ -43,7 +47,9 @@ impl Lowering<'_> {
             }
             [set, x] if is(Symbol::Projection)(term) => match as_ball(set)? {
                 (centre, radius) if radius.is_zero() => centre,
-                (centre, radius) => &centre + &radius / (x - &centre).norm().binary(Binary::Max, &radius) * (x - &centre),
+                (centre, radius) => {
+                    &centre + &radius / (x - &centre).norm().binary(Binary::Max, &radius) * (x - &centre)
+                }
             },
             [f, ..] if is(Symbol::Prox)(term) && is_formula(f) => {
                 proximal_point(&mut View::new(&Goal::new(Vec::new(), &Term::truth(false)), self.meter)?, term)?.0
@@ -53,7 +59,8 @@ impl Lowering<'_> {
                 let outcome = Term::fresh(false);
                 let (x, y) = (x.at(&outcome), y.at(&outcome));
                 let [x, y] = [[x.norm(), x], [y.norm(), y]].map(|own| own.into_iter().filter(Term::is_number));
-                let uncorrelated = |(x, y): (Term, Term)| (&x * &y).mean(&outcome).equals(&(x.mean(&outcome) * y.mean(&outcome)));
+                let uncorrelated =
+                    |(x, y): (Term, Term)| (&x * &y).mean(&outcome).equals(&(x.mean(&outcome) * y.mean(&outcome)));
                 Term::all(x.zip(y).map(uncorrelated))
             }
             _ if term.is_condition() => Term::truth(true),
@@ -72,7 +79,8 @@ impl Lowering<'_> {
         let x = Term::fresh_of(&f.sort().signature()?.0[0]);
         let (zero, square) = (x.zero_like(), x.dot(&x));
         let (rise, every) = (f.at(&x) - f.at(&zero), |body: Term| Term::every(&Term::truth(true).of(&x), &body.of(&x)));
-        let at_most = |change: Term| positive(&args[1]).and(&every(change.dot(&change).at_most(&(args[1].powi(2) * &square))));
+        let at_most =
+            |change: Term| positive(&args[1]).and(&every(change.dot(&change).at_most(&(args[1].powi(2) * &square))));
         let is_convex = |mu: &Term| every((f.at(&x) + f.at(&-&x) - f.at(&zero) * 2).at_least(&(mu * &square)));
         Some(match name {
             "strongly_convex" => is_convex(&args[1]),
@@ -90,7 +98,8 @@ impl Lowering<'_> {
     pub(super) fn on_ball(&self, set: &Term) -> Option<Vec<Term>> {
         let (centre, radius) = as_ball(set)?;
         let axes = self.axes(&centre).filter(|_| !radius.is_zero()).unwrap_or_default();
-        let offsets = axes.iter().flat_map(|axis| [4, -4, 2, -2].map(|quarters| Term::ratio(quarters, 4) * &radius * axis));
+        let offsets =
+            axes.iter().flat_map(|axis| [4, -4, 2, -2].map(|quarters| Term::ratio(quarters, 4) * &radius * axis));
         Some(offsets.map(|offset| &centre + offset).chain([centre.clone()]).collect())
     }
 
@@ -99,7 +108,8 @@ impl Lowering<'_> {
         let cuts = Vec::from_iter((1..self.masses.len()).map(|count| Term::sum(self.masses[..count].iter().cloned())));
         let on_piece = |piece: usize| {
             let side = |(at, cut)| (outcome.compare(Signs::NEGATIVE, cut), Term::truth(piece <= at));
-            Some(formula.replace(&Vec::from_iter(cuts.iter().enumerate().map(side)))).filter(|own| !own.contains(outcome))
+            Some(formula.replace(&Vec::from_iter(cuts.iter().enumerate().map(side))))
+                .filter(|own| !own.contains(outcome))
         };
         (outcome.is_number() && !cuts.is_empty()).then(|| (0..self.masses.len()).map(on_piece).collect())?
     }
@@ -107,10 +117,14 @@ impl Lowering<'_> {
     fn mean(&self, function: &Term) -> Option<Term> {
         let outcome = Term::fresh(false);
         let body = function.at(&outcome);
-        let mean = |body: &Term| Some(Term::sum(self.masses.iter().zip(self.on_pieces(body, &outcome)?).map(|(mass, value)| mass * value)));
+        let mean = |body: &Term| {
+            Some(Term::sum(self.masses.iter().zip(self.on_pieces(body, &outcome)?).map(|(mass, value)| mass * value)))
+        };
         match (body.op(), body.args()) {
             // So that a sure event has the probability 1 in floating point too.
-            (Op::If, [_, one, zero]) if one.is_one() && zero.is_zero() => Some(Term::one() - mean(&(Term::one() - &body))?),
+            (Op::If, [_, one, zero]) if one.is_one() && zero.is_zero() => {
+                Some(Term::one() - mean(&(Term::one() - &body))?)
+            }
             _ => mean(&body),
         }
     }

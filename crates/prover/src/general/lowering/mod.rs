@@ -236,9 +236,10 @@ pub struct Lowering<'m> {
     pub index: Term,
     /// A condition on infinitely many integers is tested on this many, and on a few far ones.
     pub horizon: i64,
-/// The lengths of the intervals of outcomes on which the random variables are constant.
-pub masses: Vec<Term>,
-    is_deep: bool, is_exact: bool,
+    /// The lengths of the intervals of outcomes on which the random variables are constant.
+    pub masses: Vec<Term>,
+    is_deep: bool,
+    is_exact: bool,
     is_shortened: bool,
     done: FxHashMap<Term, Matrix>,
 }
@@ -248,8 +249,10 @@ impl<'m> Lowering<'m> {
         Lowering {
             meter,
             index: Term::fresh(true),
-            horizon: 8, masses: Vec::new(),
-            is_deep: false, is_exact: false,
+            horizon: 8,
+            masses: Vec::new(),
+            is_deep: false,
+            is_exact: false,
             is_shortened: false,
             done: FxHashMap::default(),
         }
@@ -409,7 +412,7 @@ impl<'m> Lowering<'m> {
                 let vector = &args[0].args()[0];
                 self.scalar(&vector.same(&vector.zero_like()))?
             }
-// The search can solve an equation for an entry if there is no root in it.
+            // The search can solve an equation for an entry if there is no root in it.
             Op::Compare(Signs::ZERO) if super::gram::is_vector_norm(&args[0]) => {
                 let length = self.scalar(&args[1])?;
                 length.has_sign(Signs::NON_NEGATIVE).and(&self.scalar(&args[0].powi(2))?.equals(&length.powi(2)))
@@ -471,7 +474,8 @@ impl<'m> Lowering<'m> {
         };
         // Under many quantifiers, each takes only a few values.
         let is_deep = self.is_deep || (kernel::rules::semidefinite::opened(all, 3).is_some() && !point.is_integer());
-        let values = Vec::from_iter(values.iter().step_by(if is_deep { values.len().div_ceil(3).max(1) } else { 1 }).cloned());
+        let values =
+            Vec::from_iter(values.iter().step_by(if is_deep { values.len().div_ceil(3).max(1) } else { 1 }).cloned());
         let outer = std::mem::replace(&mut self.is_deep, is_deep);
         let mut instance = |value: &Term| {
             let (range, body) = all.instance_at(value)?;
@@ -481,7 +485,7 @@ impl<'m> Lowering<'m> {
             }
         };
         let instances: Vec<Term> = values.iter().map(&mut instance).collect::<Option<_>>()?;
-self.is_deep = outer;
+        self.is_deep = outer;
         // It is undefined if any instance is, even one after the first that is false.
         // Elements of one sequence are defined up to some index, and a long list of them is slow to test.
         let is_of_elements =
@@ -540,7 +544,7 @@ self.is_deep = outer;
         let identity = || Matrix::from_fn(rows, columns, |row, column| Term::number(u8::from(row == column)));
         Some(match term.op() {
             _ if classes::is_of_class(term) => self.of_class(term)?,
-Op::General(General::Zero(..)) => vector(&mut |_| Some(Term::zero()))?,
+            Op::General(General::Zero(..)) => vector(&mut |_| Some(Term::zero()))?,
             Op::General(General::In(_, Spatial::Identity)) => identity(),
             Op::General(General::In(_, Spatial::Basis)) => {
                 let (position, exists) = (self.scalar(&args[0])?, self.scalar(&term.defined())?);

@@ -29,7 +29,9 @@ impl Knowledge {
         meter.charge(100 * conditions.len() as u64)?;
         let mut knowledge = Knowledge { conditions: conditions.iter().cloned().collect(), ..Knowledge::default() };
         let is_denied = |own: &Term| {
-            let is_known = |part: &Term| knowledge.conditions.contains(if *part.op() == Op::Holds { &part.args()[0] } else { part });
+            let is_known = |part: &Term| {
+                knowledge.conditions.contains(if *part.op() == Op::Holds { &part.args()[0] } else { part })
+            };
             *own.op() == Op::Not && !own.is_uncertain() && own.args()[0].operands(&Op::And).iter().all(is_known)
         };
         knowledge.contradictory = conditions.iter().any(|own| *own.op() == Op::Truth(false) || is_denied(own));
