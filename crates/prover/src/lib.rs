@@ -46,7 +46,7 @@ pub use trace::{Attempts, Trace};
 pub const DEFAULT_BUDGET: u64 = 2_000_000_000;
 
 /// The default for one statement. A search about vectors or sequences has dearer steps, and no bisection that would
-/// gain from going on for long.
+/// gain from going on for long. Many steps of an algorithm are the exception.
 pub fn default_budget(problem: &kernel::Problem) -> u64 {
     const GENERAL: u64 = 250_000_000;
     let claim = problem.claim();
@@ -54,7 +54,7 @@ pub fn default_budget(problem: &kernel::Problem) -> u64 {
     let is_integral = |term: &&Term| matches!(term.op(), Op::Fold(Fold::Integral, _));
     let has_limits = claim.failure().is_general() && !claim.failure().subterms().iter().any(is_integral);
     let is_general = has_limits || claim.variables.iter().any(|variable| !variable.term.is_number());
-    if is_general && problem.statement().objects.is_empty() {
+    if is_general && problem.statement().objects.is_empty() && !general::estimation::is_large(claim) {
         GENERAL * (1 + problem.lemmas().len() as u64)
     } else {
         DEFAULT_BUDGET

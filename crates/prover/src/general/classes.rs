@@ -50,6 +50,8 @@ pub fn written_points(goal: &Goal, f: &Term) -> Vec<Term> {
 /// The same, without those that multiply out to an earlier one.
 fn points(view: &mut View, goal: &Goal, f: &Term) -> Vec<Term> {
     let (mut seen, mut found) = (Vec::new(), written_points(goal, f));
+    // A subgradient is known under only one of the ways of writing its point.
+    found.sort_by_key(|x| subgradients(goal, f, x).next().is_none());
     found.retain(|point| {
         let plain = if point.is_number() { view.simplified(point) } else { view.term(point) };
         plain.filter(|plain| !seen.contains(plain)).map(|plain| seen.push(plain)).is_some()

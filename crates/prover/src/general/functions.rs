@@ -155,12 +155,23 @@ pub fn first_order(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) {
     if prover.search.context.aside {
         return;
     }
+    for iterate in terms.iter().filter(|term| !super::symbols::has_equation(draft, term)).collect::<Vec<_>>() {
+        if let Some([set, _]) = iterate.stepped().as_ref().and_then(|step| step.arguments_of(Symbol::Projection)) {
+            prover.offer(draft, Rule::Have(set.at(iterate)));
+        }
+    }
     for (index, known) in draft.goal.hypotheses().to_vec().iter().enumerate() {
         match known.as_property() {
             Some(("minimizes", [x, f])) if is_differentiable(&draft.goal, f) => {
                 prover.offer_fact(draft, "stationary", &[f, x])
             }
             Some(("minimizes", [_, f])) if !is_formula(f) => None,
+            // For a convex function, the first-order condition says all that the definition does.
+            Some(("minimizes_on", [x, f, set]))
+                if is_differentiable(&draft.goal, f) && constant(&draft.goal, "strongly_convex", f).is_some() =>
+            {
+                prover.offer_fact(draft, "constrained_minimum", &[f, set, x])
+            }
             Some(("subgradient", [g, f, x])) if is_differentiable(&draft.goal, f) => {
                 prover.offer_fact(draft, "subgradient_gradient", &[f, g, x])
             }
@@ -211,11 +222,35 @@ pub fn share(view: &mut View, [a, b]: [&Term; 2], x: &Term) -> Option<Term> {
     view.form(&(a + &share * (b - a) - x))?.is_empty().then_some(share)
 }
 
+/// The point of the claim multiplies out to one that is known to lie in the set.
+fn as_member(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    if let Some([set, x]) = draft.goal.claim().clone().arguments_of(Symbol::Apply) {
+        let mut view = prover.view(&draft.goal)?;
+        let is_same = |y: &Term| view.form(&(x - y)).is_some_and(|difference| difference.is_empty());
+        let with = members(&draft.goal, set).into_iter().find(is_same)?;
+        prover.apply_with(&mut draft, Rule::Replace { term: x.clone(), with }, Prover::prove_aside)?;
+    }
+    prover.by_expanding(draft)
+}
+
 /// That a point lies in a convex set, as a projection or between two of its points.
 fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Option<Proof> {
+    if let (Op::Element(system, member), Some(step)) = (x.op(), x.stepped()) {
+        let (index, first) = (&x.args()[0], Term::from(system.members[*member].first));
+        if step.arguments_of(Symbol::Projection).is_some()
+            && !prover.view(&draft.goal)?.is_evident(&first.equals(index).not())
+        {
+            prover.apply_with(&mut draft, Rule::Cases(first.equals(index)), |prover, goal| {
+                prover.by(Draft::new(goal), Rule::Replace { term: index.clone(), with: first.clone() })
+            })?;
+        }
+        if prover.offer(&mut draft, Rule::Unroll { term: x.clone(), end: kernel::Side::Upper }).is_some() {
+            first_order(prover, &mut draft, &parts([&step], is(Symbol::Projection)));
+        }
+    }
     super::instances::prepare(prover, &mut draft, 0);
     super::cases::resolve(prover, &mut draft);
-    if let Some(proof) = prover.by_expanding(draft.clone()) {
+    if let Some(proof) = as_member(prover, draft.clone()) {
         return Some(proof);
     }
     let (points, mut view) = (members(&draft.goal, set), prover.view(&draft.goal)?);
@@ -228,7 +263,7 @@ fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Op
     match between {
         Some((a, b, share)) => {
             prover.fact(&mut draft, "segment", &[set, a, b, &share])?;
-            prover.by_expanding(draft)
+            as_member(prover, draft)
         }
         None => super::induction::prove(prover, draft),
     }

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::instances::indexed;
 use super::norms::upper_bound;
 use super::view::View;
-use super::{Context, Prover, distinct, inverses, is, parts, potentials, quantifiers};
+use super::{Context, Prover, distinct, gram, inverses, is, parts, potentials, quantifiers};
 use crate::search::{Effort, Search};
 use crate::symbolic::simplified;
 
@@ -246,7 +246,7 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
     attempts.sort_by_key(|(condition, _, order)| (*order == 2 && !is_natural, condition != claim));
     // A geometric rate is mostly inductive as it stands, and no other is.
     let is_geometric = !parts([claim], potentials::is_geometric).is_empty();
-    let place = usize::from(is_geometric).min(attempts.len());
+    let (place, potential_count) = (usize::from(is_geometric).min(attempts.len()), mirrored.len());
     attempts.splice(place..place, mirrored);
     let count = attempts.len();
     attempts.iter().enumerate().find_map(|(position, (condition, counter, order))| {
@@ -261,7 +261,11 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
                 prover.have_by(&mut draft, &stronger, |prover, goal| prover.finish(Draft::new(goal)))?;
             }
             induct(prover, &mut draft, condition, counter, *order)?;
-            prover.in_context(Context { inducting: true, ..prover.search.context }, |prover| prover.go_on(draft))
+            // A potential gives its rate by dropping a square, with no need of the function's class.
+            let is_potential = (place..place + potential_count).contains(&position);
+            let at_once = is_potential.then(|| prover.within(2, |prover| gram::prove(prover, draft.clone()))).flatten();
+            let context = Context { inducting: true, ..prover.search.context };
+            at_once.or_else(|| prover.in_context(context, |prover| prover.go_on(draft)))
         })
     })
 }

@@ -69,7 +69,13 @@ pub fn of(view: &mut View, goal: &Goal, counter: &Term) -> Option<Vec<Term>> {
     let now = start.replace(&states);
     let excess = if rest.is_empty() { error.clone() } else { error - Term::sum(rest) };
     Some(match parts([&rate], is_geometric).is_empty() {
-        true => vec![(view.simplified(&(Term::one() / rate))? * excess + now).at_most(&start)],
+        true => {
+            // A rate such as `1/(n + 1)` has spent nothing at the start.
+            let weight = view.simplified(&(Term::one() / rate))?;
+            let spent = view.simplified(&(&weight - weight.substitute(counter, &Term::zero())));
+            let weights = super::distinct(spent.into_iter().chain([weight]));
+            weights.into_iter().map(|weight| (weight * &excess + &now).at_most(&start)).collect()
+        }
         false => vec![now.at_most(&(rate * start))],
     })
 }

@@ -5,6 +5,7 @@
 
 mod embedding;
 mod interior;
+mod recession;
 
 pub use embedding::Embedding;
 pub use interior::Optimum;
@@ -45,6 +46,10 @@ impl Row {
             values: values.filter(|own| own.1 != 0.0).collect(),
             ..self
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.products.is_empty() && self.values.is_empty()
     }
 
     /// Its terms, given the inner products and the values.

@@ -43,6 +43,7 @@ pub fn bracket(decision: &mut Decision, tolerance: f64, effort: Effort, meter: &
         let (proved, refuted) = (end(direction)?, end(-direction)?);
         let wanted = objective.plus(-level(refuted.to_f64_fast()), &scale);
         let point = posed.witness(claim, &estimate.optimum, [&wanted, &scale], &[1e-13], meter)?;
+
         let (proved, refuted, witness) = (Term::number(proved), Term::number(refuted), with_setting(point, &setting));
         decision.search.estimate = Some(estimate.clone());
         let argument = decision.argue(Conclusion::Bracket { proved, refuted, witness }, effort, meter);

@@ -6,6 +6,7 @@ use kernel::library::EXTENSIONS;
 use kernel::{Goal, Proof, Rule};
 
 use crate::general::draft::Draft;
+use crate::general::functions::is_formula;
 use crate::general::{Prover, is, parts};
 
 fn is_extension(term: &Term) -> bool {
@@ -81,13 +82,37 @@ fn restated(prover: &mut Prover, draft: &mut Draft, wanted: &Term, known: &[&Ter
     })
 }
 
+/// A sum of two functions is least where their slopes cancel.
+fn composite_minimum(prover: &mut Prover, draft: &mut Draft, x: &Term, sum: &Term) -> Option<()> {
+    let terms = sum.at(x).operands(&Op::Add);
+    let [f, h] = &Vec::from_iter(terms.iter().filter_map(|term| term.args().first()))[..] else { return None };
+    let (own, other) =
+        (supported(prover, draft, f, |row| &row[0] - x)?, supported(prover, draft, h, |row| &row[0] - x)?);
+    fact(prover, draft, "opposite_subgradients", &[f, h, &own[1], &other[1], &own[0]])?;
+    let least = Term::property("minimizes", &[&own[0], sum])?;
+    prover.have_by(draft, &least, |prover, goal| {
+        let mut inner = Draft::new(goal);
+        prover.apply(&mut inner, Rule::Unfold)?;
+        prover.apply(&mut inner, Rule::Evident).map(|()| inner.proof)
+    })?;
+    restated(prover, draft, &Term::property("minimizes", &[x, sum])?, &[&own[0], sum])
+}
+
 pub fn prove_at_witness(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let (mut draft, terms) = (Draft::new(goal), parts([goal.claim()], |_| true));
     for function in terms.iter().filter(|term| is_extension(term)) {
         prover.apply(&mut draft, Rule::Extend(function.clone()))?;
     }
-    for term in terms.iter().filter(|term| term.args().iter().any(is_extension)) {
+    for term in terms.iter().filter(|term| term.args().iter().any(|arg| is_extension(arg) || is_formula(arg))) {
         match (term.as_property(), term.args()) {
+            (Some(("minimizes", _)), [x, sum]) if is_formula(sum) => composite_minimum(prover, &mut draft, x, sum)?,
+            _ if !term.args().iter().any(is_extension) => {}
+            (Some(("minimizes_on", _)), [x, f, set]) => {
+                let own = supported(prover, &mut draft, f, |row| &row[0] - x)?;
+                let step = row(prover, &draft.goal, set, |row| &row[1] - x)?;
+                fact(prover, &mut draft, "projected_minimum", &[f, set, &own[1], &own[0], &step[0]])?;
+                restated(prover, &mut draft, term, &[&own[0], f, set])?;
+            }
             (Some(("minimizes", _)), [x, f]) => {
                 let row = supported(prover, &mut draft, f, |row| &row[0] - x)?;
                 fact(prover, &mut draft, "subgradient_minimum", &[f, &row[1], &row[0]])?;

@@ -28,6 +28,8 @@ const MAX_ROUNDS: usize = 30;
 pub struct Estimate {
     active: Vec<usize>,
     optimum: Optimum,
+    /// The atoms at whose sum the form of its weights vanishes.
+    moved: Vec<usize>,
 }
 
 impl Posed<'_> {
@@ -41,15 +43,19 @@ impl Posed<'_> {
         mut conclude: impl FnMut(&Estimate, bool) -> Option<T>,
     ) -> Option<T> {
         let (mut active, mut earlier) = (self.first.clone(), f64::INFINITY);
+        let (normal, charge) = (self.constrained_gradients(), |work| charge(work, meter).is_some());
         for _ in 0..MAX_ROUNDS {
-            let optimum =
-                self.program.maximise(objective, scale, &active, tolerance, &|work| charge(work, meter).is_some())?;
+            let along = (!normal.is_empty())
+                .then(|| self.program.maximise_along(&normal, [objective, scale], &active, tolerance, &charge))
+                .flatten();
+            let moved = Vec::from_iter(normal.iter().filter(|_| along.is_some()).map(|at| self.vectors[*at]));
+            let optimum = along.or_else(|| self.program.maximise(objective, scale, &active, tolerance, &charge))?;
             let mut violated = self.program.violated(&optimum);
             violated.retain(|(row, _)| !active.contains(row));
             let bound = if optimum.error.is_finite() { optimum.bound } else { f64::INFINITY };
             let is_steady = earlier - bound < 10.0 * optimum.error;
             let is_settled = is_steady || violated.first().is_none_or(|(_, share)| *share < 1e-5);
-            let found = conclude(&Estimate { active: active.clone(), optimum }, is_settled);
+            let found = conclude(&Estimate { active: active.clone(), optimum, moved }, is_settled);
             if found.is_some() || violated.is_empty() {
                 return found;
             }
@@ -58,6 +64,13 @@ impl Posed<'_> {
         }
         None
     }
+}
+
+/// Whether a statement reads a function at so many points that its program needs a larger budget.
+pub fn is_large(claim: &kernel::Claim) -> bool {
+    const POINTS: usize = 50;
+    let goal = Goal::new(claim.hypotheses.clone(), &claim.conclusion);
+    classes::functions(&goal).iter().any(|f| classes::written_points(&goal, f).len() > POINTS)
 }
 
 /// Whether a goal is one to take here before anything else is tried.

@@ -74,6 +74,7 @@ pub fn prepare(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     for _ in 0..2 {
         functions::first_order(prover, draft, &parts(conditions(&draft.goal.clone()), |_| true));
     }
+    functions::at_members(prover, draft);
     if draft.goal.hypotheses().iter().any(|known| is(Symbol::Same)(known) && !is_definition(known)) {
         equations::orient(prover, draft);
     }
@@ -269,6 +270,10 @@ impl<'g> Posed<'g> {
             };
             prover.meter.charge(100 * own.len() as u64).ok()?;
             for ((row, place), is_first) in own.into_iter().zip(places).zip(is_first) {
+                // A row that says `0 >= 0` would leave a witness no room.
+                if family.given.is_some() && row.clone().merged().is_empty() {
+                    continue;
+                }
                 first.extend(is_first.then_some(rows.len()));
                 rows.push(Row { is_equation: known == Signs::ZERO, ..row });
                 sources.push((families.len(), place));
@@ -318,6 +323,15 @@ impl<'g> Posed<'g> {
             fixed: all,
             values,
         })
+    }
+
+    /// The program's vectors that are gradients of a function that is minimised over a set.
+    pub fn constrained_gradients(&self) -> Vec<usize> {
+        let (atoms, function) = (self.atoms.borrow(), assumed(self.goal, "minimizes_on").next().map(|args| &args[1]));
+        let is_own = |at: &usize| {
+            atoms.atoms[self.vectors[*at]].arguments_of(Symbol::Gradient).is_some_and(|args| Some(&args[0]) == function)
+        };
+        (0..self.vectors.len()).filter(is_own).collect()
     }
 
     /// Whether a row has a constant term.

@@ -146,6 +146,7 @@ impl Posed<'_> {
         rows: &[usize],
         weights: &[f64],
         solved: &[(usize, Equation)],
+        is_singular: bool,
         is_tight: bool,
     ) -> Option<Vec<Rational>> {
         let largest = weights.iter().fold(1e-300, |most: f64, weight| most.max(weight.abs())).log10().ceil() as isize;
@@ -164,7 +165,7 @@ impl Posed<'_> {
                 .flat_map(|(row, weight)| row.values.iter().filter(|own| own.0 == 0).map(move |own| weight * own.1));
             let is_signed = used().all(|(row, opposite)| row.is_equation || opposite <= 0.0);
             let is_left = is_tight || constants.sum::<f64>() >= 0.0;
-            (is_signed && is_left && self.program.is_definite(all(), if is_tight { 1e-11 } else { -1e-14 }))
+            (is_signed && is_left && self.program.is_definite(all(), if is_singular { 1e-11 } else { -1e-14 }))
                 .then_some(exact)
         })
     }
@@ -183,10 +184,13 @@ impl Posed<'_> {
         };
         let gaps = rows.iter().map(gap).chain([Inequality::of(self.goal.claim()).map(|claim| claim.gap)]);
         let forms: Vec<_> = gaps.map(|gap| self.atoms.borrow_mut().read(&gap?).ok()).collect::<Option<_>>()?;
-        let face = if is_tight { face(estimate, &self.vectors)? } else { Vec::new() };
+        let mut face = if is_tight { face(estimate, &self.vectors)? } else { Vec::new() };
+        face.extend(
+            (!estimate.moved.is_empty()).then(|| estimate.moved.iter().map(|at| (*at, Rational::ONE)).collect()),
+        );
         let has_no_slack = is_tight && all.clone().all(|(row, weight)| row < self.sources.len() || weight < 1e-6);
         let solved = pivoted(equations(&forms, &face, has_no_slack)?, &weights, prover)?;
-        let exact = self.rounded(&rows, &weights, &solved, is_tight)?;
+        let exact = self.rounded(&rows, &weights, &solved, !face.is_empty(), is_tight)?;
 
         let has_units = forms.iter().any(|form| form.keys().any(|(.., unit)| !unit.is_one()));
         let units = if has_units { units(&forms) } else { vec![Monomial::default(); forms.len()] };

@@ -179,7 +179,12 @@ impl Posed<'_> {
         let goal = self.goal;
         let Some((_, points)) = self.points.iter().find(|(own, _)| own == f) else {
             let projections = parts(conditions(goal), |term| is(Symbol::Projection)(term) && term.args()[0] == *f);
-            let inside = members(goal, f).into_iter().filter(|x| !projections.contains(x)).map(|x| [x.clone(), x]);
+            // A minimiser over the set is where a gradient step from it is projected.
+            let before = |x: &Term| match assumed(goal, "minimizes_on").find(|args| args[0] == *x && args[2] == *f) {
+                Some(args) => x - args[1].gradient(x),
+                None => x.clone(),
+            };
+            let inside = members(goal, f).into_iter().filter(|x| !projections.contains(x)).map(|x| [before(&x), x]);
             let pairs = projections.iter().map(|p| [p.args()[1].clone(), p.clone()]).chain(inside);
             return Some(("convex_hull", pairs.flatten().collect()));
         };
@@ -230,6 +235,20 @@ pub fn refute(decision: &mut Decision, effort: Effort, meter: &Meter) -> Option<
     let claim = decision.search.problem.claim();
     is_extensible(&Goal::new(claim.hypotheses.clone(), &claim.conclusion)).then_some(())?;
     let settings = settings(claim, [3, 12, 40][effort.level]);
+    // A claim for all n is mostly true, and its proof needs the budget.
+    let is_for_all_n = settings.first()?.iter().any(|(x, _)| x.is_integer());
+    meter.within(meter.remaining() / if is_for_all_n { 8 } else { 1 }, |meter| {
+        refute_at(decision, &settings, effort, meter)
+    })
+}
+
+fn refute_at(
+    decision: &mut Decision,
+    settings: &[Vec<(Term, Term)>],
+    effort: Effort,
+    meter: &Meter,
+) -> Option<Argument> {
+    let claim = decision.search.problem.claim();
     settings.iter().find_map(|setting| {
         let claims = claim.conclusion.replace(setting).unrolled().operands(&Op::And);
         claims.iter().find_map(|part| {
