@@ -3,11 +3,11 @@
 
 use kernel::formula::{Op, Symbol, Term};
 use kernel::number::Signs;
-use kernel::{Goal, Proof, Rule};
+use kernel::{Goal, Inequality, Proof, Rule};
 
 use super::combination::Candidate;
 use super::draft::Draft;
-use super::functions::{assumed, choose_subgradient, constant, is_differentiable, is_formula, members};
+use super::functions::{assumed, choose_subgradient, constant, is_differentiable, is_formula, members, slope};
 use super::view::View;
 use super::{Context, Prover, distinct, gram, is, parts};
 
@@ -159,6 +159,23 @@ fn chords(view: &mut View, f: &Term, mu: &Term, points: &[Term]) -> Vec<Candidat
     triples.filter_map(chord).collect()
 }
 
+/// A hypothesis `all(m <= f(v) - dot(u, v), v in R^d)`, as for a conjugate, says most at a gradient step from a point.
+fn tilted(view: &mut View, goal: &Goal, f: &Term, points: &[Term]) -> Vec<Candidate> {
+    let bound = |(_, v, body): (&Term, Term, Term)| {
+        let gap = Inequality::of(&body).filter(|known| known.signs == Signs::NON_NEGATIVE)?.gap;
+        let rest = view.simplified(&(f.at(&v) - gap)).filter(|rest| !rest.contains(&f.at(&v)))?;
+        let u = slope(view, &rest.of(&v).gradient(&v), &Term::fresh_of(v.sort())).filter(|u| !u.contains(&v))?;
+        Some((rest.substitute(&v, &v.zero_like()), u))
+    };
+    let Some(size) = constant(goal, "smooth", f) else { return Vec::new() };
+    let own = gram::over_vectors(goal)
+        .filter(|(_, v, body)| points.first().is_some_and(|x| x.sort() == v.sort()) && body.contains(&f.at(v)));
+    let at_points = |(m, u): (Term, Term)| {
+        points.iter().filter_map(move |x| Candidate::fact("tilted_minimum", &[f, size, &m, &u, x]))
+    };
+    own.filter_map(bound).flat_map(at_points).collect()
+}
+
 /// The angle at each projection is obtuse.
 pub fn angles(goal: &Goal) -> Vec<Candidate> {
     let projections =
@@ -180,6 +197,9 @@ fn candidates(view: &mut View, goal: &Goal, strength: Strength) -> Option<Vec<Ca
             for (j, y) in points.iter().enumerate().filter(|(j, _)| *j != i) {
                 found.extend(between(goal, f, [x, y], strength, i < j).into_iter().chain(supports(goal, f, [x, y])));
             }
+        }
+        if strength == Strength::Separate {
+            found.extend(tilted(view, goal, f, &points));
         }
         if let Some(mu) = constant(goal, "strongly_convex", f).filter(|_| strength == Strength::Separate) {
             found.extend(chords(view, f, mu, &points));

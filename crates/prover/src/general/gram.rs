@@ -241,6 +241,10 @@ fn instantiate_others(
             .collect::<Vec<_>>()
         {
             done.push(all.clone());
+            // A function of a class is read only at the points that `matching` chooses.
+            if super::classes::functions(&draft.goal).iter().any(|f| body.contains(f) && !with_forms) {
+                continue;
+            }
             let square = squared(view, &Candidate::known(&body)).map_or(body.clone(), |square| square.condition);
             if !with_forms
                 && Inequality::of(&square).is_some_and(|claim| is_quadratic(view, &point, &claim.gap))

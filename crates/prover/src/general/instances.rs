@@ -167,6 +167,12 @@ fn at_indices(
             continue;
         }
         let patterns = distinct(patterns(&body, &point, &body.variables()));
+        // In `c(u) == f(T(u))`, the instance that `c` calls for brings in a point of `f`, and no further one of `c`.
+        let is_composed = |(family, pattern): &(Term, Term)| {
+            !point.is_number()
+                && is(Symbol::Apply)(pattern)
+                && patterns.iter().all(|(other, own)| other != family || *own != point)
+        };
         let mut values = Vec::new();
         for (family, pattern) in &patterns {
             for (_, index) in ground.iter().filter(|(own, _)| own == family) {
@@ -209,6 +215,7 @@ fn at_indices(
                     .iter()
                     .filter(|(family, _)| !has_elements || !matches!(family.op(), Op::Fold(..)))
                     .filter(|(_, pattern)| pattern.is_number() || !point.is_integer())
+                    .filter(|own| !is_composed(own))
                     .all(|(_, pattern)| is_inside(pattern))
             {
                 let condition = draft.position(all)?;

@@ -1,12 +1,13 @@
 //! Instances of the hypotheses about all vectors or reals, at points that no index of the goal suggests.
 
 use kernel::formula::{Op, Symbol, Term};
+use kernel::number::Unary;
 use kernel::{Goal, Proof, Rule, Signed};
 
 use super::draft::Draft;
 use super::sums::Range;
 use super::view::View;
-use super::{Context, Prover, cases, classes, combination, distinct, gram, instances, is, is_vector, parts};
+use super::{Context, Prover, cases, classes, combination, distinct, equations, gram, instances, is, is_vector, parts};
 use crate::symbolic;
 
 /// The lists of values that are looked at for one hypothesis, and the instances that are added in all.
@@ -63,26 +64,23 @@ impl Opened {
             prover.instantiate(draft, &all, value)?;
             Some(all.instance_at(value)?.1)
         })?;
-        let mut guards = instance.unrolled().operands(&Op::Or);
+        let (mut guards, given) = (instance.unrolled().operands(&Op::Or), draft.given);
         guards.pop();
         guards.iter().try_for_each(|guard| {
             prover.within(3, |prover| match &instances::sums(guard)[..] {
-                [count] => prover.have_by(draft, &guard.not(), |prover, goal| by_counting(prover, goal, count)),
+                [count] => prover.have_by(draft, &guard.not(), |prover, goal| by_counting(prover, goal, given, count)),
                 _ => prover.have_in_earnest(draft, &guard.not()),
             })
         })
     }
 }
 
-/// A sum, such as the size of a support, is at most the total of those that are assumed to be bounded, term by term.
-fn by_counting(prover: &mut Prover, goal: &Goal, count: &Term) -> Option<Proof> {
+/// A sum, such as the size of a support, is at most the total of those that the first hypotheses bound, term by term.
+fn by_counting(prover: &mut Prover, goal: &Goal, given: usize, count: &Term) -> Option<Proof> {
     let (range, mut draft) = (Range::of(prover, count), Draft::new(goal));
-    let sides = goal.hypotheses().iter().filter_map(Term::as_comparison).map(|(left, ..)| left);
-    let is_given = |sum: &&Term| {
-        let is_scaled = sum.opened().is_some_and(|(_, body)| !parts([&body], gram::is_vector_norm).is_empty());
-        range.is_of(sum) && !is_scaled && sum.variables().iter().all(|x| count.contains(x))
-    };
-    let parts = sides.filter(is_given).map(|sum| (Term::one(), sum.clone()));
+    let sides = goal.hypotheses().iter().take(given).filter_map(Term::as_comparison).map(|(left, ..)| left);
+    let is_given = |sum: &&Term| range.is_of(sum) && sum.variables().iter().all(|x| count.contains(x));
+    let parts = distinct(sides.filter(is_given)).into_iter().map(|sum| (Term::one(), sum.clone()));
     let rule = range.rule(
         &Vec::from_iter(parts.chain([(Term::number(-1), count.clone())])),
         &Term::zero(),
@@ -101,17 +99,8 @@ fn calls<'t>(view: &mut View, conditions: impl Iterator<Item = &'t Term>) -> Vec
     parts(&Vec::from_iter(conditions.filter_map(|condition| view.term(condition))), is_call)
 }
 
-/// The variables, the points at which functions are read, and what a convex combination or a polarisation needs.
+/// The variables, the points at which functions are read, and what a convex combination needs.
 fn pool(view: &mut View, goal: &Goal) -> Vec<Term> {
-    let lengths = parts([goal.claim()], gram::is_vector_norm);
-    let is_product = |term: &Term| *term.op() == Op::Mul && lengths.iter().all(|length| term.contains(length));
-    if let [a, b] = &lengths[..]
-        && a.args()[0].sort() == b.args()[0].sort()
-        && !parts([goal.claim()], is_product).is_empty()
-    {
-        let (x, y) = (b * &a.args()[0], a * &b.args()[0]);
-        return vec![&x + &y, x - y];
-    }
     let read = calls(view, super::conditions(goal)).into_iter().map(|call| call.args()[1].clone());
     let reals = goal.claim().variables().into_iter().filter(|x| x.is_number() && !x.is_integer());
     let vectors = goal.variables().into_iter().filter(is_vector);
@@ -155,18 +144,52 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
                     .for_each(|(.., hypothesis, values)| _ = hypothesis.add(prover, &mut draft, values));
                 cases::resolve(prover, &mut draft);
                 instances::prepare(prover, &mut draft, 0);
-                let strategies: [super::Strategy; 4] = [combination::linear, classes::prove, gram::prove, by_lengths];
+                let strategies: [super::Strategy; 3] = [combination::linear, classes::prove, gram::prove];
                 strategies.into_iter().find_map(|strategy| prover.within(2, |prover| strategy(prover, draft.clone())))
             })
         })
     })
 }
 
-/// Where no vector of the claim is 0, its lengths are positive numbers like any other.
-fn by_lengths(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
-    for length in parts([draft.goal.claim()], gram::is_vector_norm) {
-        prover.apply(&mut draft, Rule::Cases(length.at_most(&Term::zero())))?;
-        prover.fact(&mut draft, "norm_square", &[&length.args()[0]])?;
-    }
-    prover.finish(draft)
+/// A bound on a bilinear form at `x` and `y`, from hypotheses on its quadratic form at `|y|*x ± |x|*y`.
+pub fn polarise(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    let (goal, context) = (draft.goal.clone(), prover.search.context);
+    let lengths = parts([goal.claim()], gram::is_vector_norm);
+    let is_product = |term: &Term| *term.op() == Op::Mul && lengths.iter().all(|length| term.contains(length));
+    let [x, y] = lengths.iter().map(|length| length.args()[0].clone()).collect::<Vec<_>>().try_into().ok()?;
+    // A hypothesis without a guard is a form, which the Gram matrix uses at any vector.
+    let is_guarded = |own: &Opened| {
+        *own.body.op() == Op::Or && matches!(&own.variables[..], [v] if v.sort() == x.sort() && v.sort() == y.sort())
+    };
+    let hypotheses = Vec::from_iter(goal.hypotheses().iter().filter_map(Opened::new).filter(is_guarded));
+    let applies = !hypotheses.is_empty() && !parts([goal.claim()], is_product).is_empty();
+    (applies && !context.aside && !context.matching).then_some(())?;
+    prover.in_context(Context { matching: true, ..context }, |prover| {
+        let [s, t] = [&x, &y].map(|_| prover.search.new_variable(false));
+        for (name, vector) in [(&s, &x), (&t, &y)] {
+            prover.apply_with(&mut draft, Rule::Cases(vector.norm().at_most(&Term::zero())), |prover, case| {
+                let mut inner = Draft::new(case);
+                if *case.claim() == *goal.claim() || case.claim().as_comparison().is_some() {
+                    prover.fact(&mut inner, "norm_zero", &[vector])?;
+                    equations::orient(prover, &mut inner);
+                }
+                prover.finish(inner)
+            })?;
+            prover.fact(&mut draft, "norm_square", &[vector])?;
+            prover.apply(&mut draft, Rule::Name { variable: name.clone(), term: vector.norm() })?;
+        }
+        for value in [&t * &x + &s * &y, &t * &x - &s * &y] {
+            hypotheses.iter().for_each(|own| _ = own.add(prover, &mut draft, std::slice::from_ref(&value)));
+        }
+        cases::resolve(prover, &mut draft);
+        // A bound on an absolute value is two linear claims.
+        let claim = draft.goal.claim().clone();
+        for size in parts([&claim], |term| *term.op() == Op::Unary(Unary::Abs)) {
+            for side in [size.args()[0].clone(), -&size.args()[0]] {
+                let bound = claim.substitute(&size, &side);
+                prover.have_by(&mut draft, &bound, |prover, goal| combination::linear(prover, Draft::new(goal)))?;
+            }
+        }
+        prover.within(2, |prover| combination::linear(prover, draft.clone())).or_else(|| prover.finish(draft))
+    })
 }

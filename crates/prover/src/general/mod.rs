@@ -96,12 +96,13 @@ pub struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 28] = [
+const STRATEGIES: [(&str, Strategy); 29] = [
     ("lemmas", lemmas::instantiate),
     ("expectations", expectations::prove),
     ("cases on the support", cases::on_support),
     ("explicit matrices", explicit::first),
     ("contraction", induction::contract),
+    ("polarisation", matching::polarise),
     ("classes of functions", classes::prove),
     ("performance estimation", estimation::prove),
     ("cases inside a norm", |prover, draft| cases::split(prover, draft, true)),

@@ -1,315 +1,27 @@
 //! The shapes in which a witness is sought. A model fixes the dimensions and the integers, and gives each other
 //! variable a value with unknown numbers in it. The statement is then one in those numbers.
 
+mod plans;
+mod values;
+
 use kernel::formula::elaborate::Domain;
 use kernel::formula::{Meter, Op, Renaming, Sort, Space, Spatial, Symbol, Term};
 use kernel::number::Signs;
 use kernel::{Claim, Goal, Point, Variable};
 
-use super::lowering::{Lowering, MAX_WRITTEN, Matrix, SHORTENED, has_large_matrix, short_size, size};
+use self::plans::{Family, is_shortened};
+pub use self::plans::{Plan, plans};
+use self::values::Builder;
+use super::lowering::Lowering;
 use super::view::View;
-use super::{distinct, functions, induction, is, norms, parts};
+use super::{functions, induction, is, norms, parts};
 use crate::witness::{Witness, WitnessSearch};
-
-/// How the elements of a sequence, or the entries of a long vector, are given.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Family {
-    /// The first few are free, and the rest are 0.
-    ThenZero,
-    /// The first few are free, and the rest are equal.
-    ThenConstant,
-    /// All are equal. A function is half the squared length, a map is the identity, and a set is a point.
-    Constant,
-    /// The first few are free, and each vector lies on an axis of its own.
-    Sparse,
-    /// A recurrence that is assumed as an inequality holds as an equation.
-    Extreme,
-    Geometric,
-    /// Like a negative power of the index.
-    Harmonic,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    dimension: u32,
-    /// The one space, if any, whose dimension is larger by 1.
-    wider: Option<usize>,
-    /// How far the other integers lie above their least values. If there are two, the last integer takes the second.
-    lengths: [i64; 2],
-    /// The last sequence may have a family of its own.
-    families: [Family; 2],
-    is_diagonal: bool,
-}
-
-impl Plan {
-    /// The dimension, or the length if that is larger.
-    pub fn size(&self) -> i64 {
-        self.lengths[0].max(self.dimension.into())
-    }
-
-    /// Every size up to this one has been tried before.
-    pub fn tried_below(&self) -> i64 {
-        self.size().min(3) - i64::from(self.size() <= 3)
-    }
-
-    pub fn halfway_from(&self, smaller: i64) -> Option<Plan> {
-        let size = Some(smaller.midpoint(self.size())).filter(|size| *size > smaller)?;
-        Some(match self.size() == self.lengths[0] {
-            true => Plan { lengths: self.lengths.map(|length| length.min(size)), ..self.clone() },
-            false => Plan { dimension: size as u32, ..self.clone() },
-        })
-    }
-}
 
 pub struct Model {
     /// The statement in the unknown numbers.
     pub claim: Claim,
     /// The values of the statement's variables and spaces in those numbers.
     values: Point,
-}
-
-fn is_shortened(claim: &Claim) -> bool {
-    has_large_matrix(claim.variables.iter().map(|variable| &variable.term))
-}
-
-/// The plans for each level of effort, the smallest first. Plans that make no difference to the claim are left out.
-pub fn plans(claim: &Claim, level: usize) -> Vec<Plan> {
-    use Family::*;
-    let sorts = || claim.variables.iter().map(|variable| variable.term.sort());
-    let sequences = sorts().filter(|sort| sort.signature().is_some()).count();
-    let has_matrices = sorts().any(|sort| sort.spaces().is_some() && sort.column().is_none());
-    let counts_entries = parts(&claim.hypotheses, super::is_fold(kernel::formula::Fold::Sum))
-        .iter()
-        .filter_map(Term::opened)
-        .any(|(_, body)| {
-            *body.op() == Op::If && !parts([&body.args()[0]], |test| test.as_equation().is_some()).is_empty()
-        });
-    let has_classes = !parts(&claim.hypotheses, |known| known.as_property().is_some()).is_empty();
-    let is_dimension = |variable: &Term| {
-        claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(variable)))
-    };
-    let integers =
-        claim.variables.iter().filter(|variable| variable.term.is_integer() && !is_dimension(&variable.term)).count();
-    let (dimensions, lengths): (&[u32], &[i64]) = match level {
-        0 => (&[1, 2, 3, 256], &[0, 1, 2, 3, 40]),
-        1 => (&[1, 2, 3, 4, 16, 1024, 20_000], &[0, 1, 2, 3, 5, 12, 200]),
-        _ => (&[1, 2, 3, 4, 6, 8, 32, 2000, 1_000_000], &[0, 1, 2, 4, 8, 24, 100, 2000]),
-    };
-    let mut plans = Vec::new();
-    for (&dimension, &length) in
-        dimensions.iter().flat_map(|dimension| lengths.iter().map(move |length| (dimension, length)))
-    {
-        let (dimension, length) = (
-            if claim.spaces.is_empty() && !is_shortened(claim) { 1 } else { dimension },
-            if integers > 0 { length } else { 0 },
-        );
-        let is_wide = dimension as usize > MAX_WRITTEN
-            || (!has_matrices && sorts().filter_map(|sort| size(sort.column()?)).any(|size| size > MAX_WRITTEN));
-        let is_long = length > 5 || is_wide;
-        let families: &[[Family; 2]] = match (sequences, is_long) {
-            (0, _) if !is_wide && counts_entries && dimension <= 3 => &[[ThenZero; 2], [Sparse; 2]],
-            (0, _) if !is_wide => &[[ThenZero; 2]],
-            (2.., false) if has_classes && length == 0 => {
-                &[[Constant; 2], [ThenZero; 2], [ThenConstant; 2], [ThenConstant, ThenZero], [Geometric; 2]]
-            }
-            (_, false) => &[
-                [ThenZero; 2],
-                [ThenConstant; 2],
-                [ThenConstant, ThenZero],
-                [Extreme, ThenZero],
-                [Extreme, ThenConstant],
-                [Geometric; 2],
-            ],
-            (0, true) => &[[ThenConstant; 2], [Harmonic; 2], [Geometric; 2]],
-            (_, true) => {
-                &[[ThenConstant; 2], [Extreme, ThenConstant], [Geometric; 2], [Harmonic; 2], [Extreme, Harmonic]]
-            }
-        };
-        if (has_matrices && dimension > 3) || (dimension > 2 && length > 3 && integers > 0) {
-            continue;
-        }
-        for (families, is_diagonal, last) in families.iter().flat_map(|families| {
-            [(true, length), (false, length), (true, 0), (true, length + 1)]
-                .map(|(is_diagonal, last)| (families, is_diagonal, last))
-        }) {
-            let unequal = if claim.spaces.len() > 1 && dimension <= 2 { claim.spaces.len().min(3) } else { 0 };
-            plans.extend([None].into_iter().chain((0..unequal).map(Some)).map(|wider| Plan {
-                dimension,
-                wider,
-                lengths: [length, if integers > 1 { last } else { length }],
-                families: [families[0], families[usize::from(sequences > 1)]],
-                is_diagonal: is_diagonal && has_matrices && (dimension > 1 || claim.spaces.is_empty()),
-            }));
-        }
-    }
-    plans.sort_by_key(|plan| (i64::from(plan.dimension.min(5)) + plan.lengths[0].min(5), plan.wider.is_some()));
-    distinct(plans)
-}
-
-struct Builder<'a> {
-    plan: &'a Plan,
-    unknowns: Vec<Term>,
-    /// How many elements of a sequence are free.
-    free: i64,
-    is_shortened: bool,
-    /// How many vectors have been put on an axis.
-    vectors: usize,
-    /// The unknowns that are probabilities, and the lengths of the intervals of outcomes.
-    chances: Vec<Term>,
-    masses: Vec<Term>,
-}
-
-impl<'a> Builder<'a> {
-    fn new(plan: &'a Plan, free: i64, is_shortened: bool) -> Self {
-        Builder { plan, unknowns: Vec::new(), free, is_shortened, vectors: 0, chances: Vec::new(), masses: Vec::new() }
-    }
-
-    fn unknown(&mut self, integer: bool) -> Term {
-        self.unknowns.push(Term::variable(&format!("u.{}", self.unknowns.len()), integer));
-        self.unknowns[self.unknowns.len() - 1].clone()
-    }
-
-    /// A number, a vector or a matrix with unknown entries.
-    fn value(&mut self, sort: &Sort, is_symmetric: bool, integer: bool) -> Option<Term> {
-        let (row_space, column_space) = sort.spaces()?;
-        let (rows, columns) = (size(row_space)?, size(column_space)?);
-        if rows.max(columns) > MAX_WRITTEN && self.is_shortened {
-            return self.shortened(sort, is_symmetric, integer);
-        } else if rows.max(columns) > MAX_WRITTEN {
-            let index = Term::fresh(true);
-            let entry =
-                self.formula(self.plan.families[0], &index, 1, 2, &Sort::NUMBER, integer).filter(|_| columns == 1)?;
-            return Some(Term::spatial(row_space, Spatial::Table, &[&entry.of(&index)]));
-        }
-        let is_sparse = self.plan.families[0] == Family::Sparse && sort.column().is_some() && rows > 1;
-        let mut entries: Vec<Term> = Vec::new();
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            entries.push(match () {
-                _ if self.plan.is_diagonal && rows > 1 && columns > 1 && row != column => Term::zero(),
-                _ if is_sparse && row != self.vectors % rows => Term::zero(),
-                _ if is_symmetric && column < row => entries[column * columns + row].clone(),
-                _ => self.unknown(integer),
-            });
-        }
-        self.vectors += usize::from(is_sparse);
-        Matrix { rows, columns, entries }.to_term(sort)
-    }
-
-    /// A vector or a matrix in a large space: a block as large as the plan's dimension, and a multiple of the identity.
-    fn shortened(&mut self, sort: &Sort, is_symmetric: bool, integer: bool) -> Option<Term> {
-        let (rows, columns) = sort.spaces().and_then(|(rows, columns)| short_size(rows).zip(short_size(columns)))?;
-        let rest = if sort.square().is_some() { self.unknown(integer) } else { Term::zero() };
-        // In one dimension, a square matrix needs no block.
-        let block = (self.plan.dimension as usize).min(SHORTENED - 1)
-            - usize::from(self.plan.dimension == 1 && !rest.is_zero());
-        let mut entries: Vec<Term> = Vec::new();
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            entries.push(match () {
-                _ if row.max(column) >= block => {
-                    if row == column {
-                        rest.clone()
-                    } else {
-                        Term::zero()
-                    }
-                }
-                _ if is_symmetric && column < row => entries[column * columns + row].clone(),
-                _ => self.unknown(integer),
-            });
-        }
-        Matrix { rows, columns, entries }.to_term(sort)
-    }
-
-    /// A unit vector, by stereographic projection, so that rational unknowns give rational entries.
-    fn direction(&mut self, sort: &Sort) -> Option<Term> {
-        let size = size(sort.column()?).filter(|size| (2..=MAX_WRITTEN).contains(size))?;
-        let plane = Vec::from_iter((1..size).map(|_| self.unknown(false)));
-        let square = Term::sum(plane.iter().map(|t| t.powi(2)));
-        let entries = [Term::one() - &square].into_iter().chain(plane.iter().map(|t| t * 2));
-        Matrix::column(entries.map(|entry| entry / (&square + 1)).collect()).to_term(sort)
-    }
-
-    /// A function of a vector. One with numbers for values is affine or quadratic, and one with vectors is affine.
-    fn function(&mut self, argument: &Sort, result: &Sort, family: Family) -> Option<Term> {
-        if *result == Sort::Condition {
-            let centre = self.value(argument, false, false)?;
-            let radius =
-                if matches!(family, Family::ThenZero | Family::Constant) { Term::zero() } else { self.unknown(false) };
-            return Some(functions::ball(&centre, &radius));
-        }
-        let x = Term::fresh_of(argument);
-        if family == Family::Constant && (*result == Sort::NUMBER || result == argument) {
-            return Some(if *result == Sort::NUMBER { x.dot(&x) / 2 } else { x.clone() }.of(&x));
-        }
-        let constant = self.value(result, false, false)?;
-        let (Some(from), Some(to)) = (argument.column(), result.column()) else { return Some(constant.of(&x)) };
-        let shape = Term::basis(to, &Term::one()) * Term::basis(from, &Term::one()).transposed();
-        let affine = constant + self.value(shape.sort(), false, false)? * &x;
-        let is_curved = affine.is_number() && family != Family::ThenZero;
-        Some(if is_curved { affine + self.unknown(false) * x.dot(&x) } else { affine }.of(&x))
-    }
-
-    /// Divides the outcomes into intervals, and gives each random variable a value on each. If any are assumed to be
-    /// independent then all are, with two values each.
-    fn distributions(&mut self, sorts: &[Sort], is_independent: bool) -> Option<Vec<Term>> {
-        let count = match self.plan.families[0] {
-            Family::ThenZero | Family::Constant => 1,
-            Family::ThenConstant => 2,
-            _ => 3,
-        };
-        let is_product = is_independent && count > 1;
-        (!is_product || (count == 2 && sorts.len() <= 3)).then_some(())?;
-
-        let mut masses = vec![Term::one()];
-        for _ in 0..if is_product { sorts.len() } else { count - 1 } {
-            let (p, kept) = (self.unknown(false), if is_product { 0 } else { masses.len() - 1 });
-            self.chances.push(p.clone());
-            let halves = masses.split_off(kept).into_iter().flat_map(|mass| [&mass * &p, mass * (Term::one() - &p)]);
-            masses.extend(halves);
-        }
-        let mut variables = Vec::new();
-        for (position, sort) in sorts.iter().enumerate() {
-            let values: Vec<Term> = (0..count).map(|_| self.value(sort, false, false)).collect::<Option<_>>()?;
-            let on = |piece: usize| &values[if is_product { piece >> (sorts.len() - 1 - position) & 1 } else { piece }];
-            let outcome = Term::fresh(false);
-            let steps = (1..masses.len()).rev().fold(on(masses.len() - 1).clone(), |rest, piece| {
-                let cut = Term::sum(masses[..piece].iter().cloned());
-                outcome.compare(Signs::NEGATIVE, &cut).choose(on(piece - 1), &rest)
-            });
-            variables.push(steps.of(&outcome));
-        }
-        self.masses = masses;
-        Some(variables)
-    }
-
-    fn formula(
-        &mut self,
-        family: Family,
-        index: &Term,
-        first: i64,
-        free: i64,
-        sort: &Sort,
-        integer: bool,
-    ) -> Option<Term> {
-        let value = self.value(sort, false, integer)?;
-        let (mut elements, rest) = match family {
-            Family::Geometric => return Some(self.unknown(integer).pow(&(index - first)) * value),
-            Family::Harmonic => return Some((index - first + 1).pow(&-self.unknown(false)) * value),
-            Family::Constant => return Some(value),
-            Family::ThenZero => (vec![value.clone()], value.zero_like()),
-            _ => (Vec::new(), value),
-        };
-        while (elements.len() as i64) < free - i64::from(family != Family::ThenZero) {
-            elements.push(self.value(sort, false, integer)?);
-        }
-        Some(
-            (first..)
-                .zip(elements)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev()
-                .fold(rest, |rest, (at, element)| index.at_most(&at.into()).choose(&element, &rest)),
-        )
-    }
 }
 
 /// The least index at which the statement reads a sequence, as its declaration shows.
@@ -344,6 +56,25 @@ fn is_in_class(claim: &Claim, function: &Term) -> bool {
         (is_call || term.as_property().is_some()) && term.contains(function)
     };
     !parts(claim.hypotheses.iter().chain([&claim.conclusion]), is_about).is_empty()
+}
+
+/// What is assumed to lie in a set of one point is that point, which no sample would hit.
+fn onto_points(hypotheses: &[Term], values: &mut [(Term, Term)]) {
+    for known in hypotheses {
+        let each = known.fresh_instance().filter(Term::is_integer).and_then(|index| known.instance_at(&index));
+        let membership = each.map_or(known.clone(), |(_, body)| body);
+        let Some([set, member]) = membership.arguments_of(Symbol::Apply) else { continue };
+        let ball = values.iter().find(|(own, _)| own == set).and_then(|(_, value)| functions::as_ball(value));
+        let Some((centre, _)) = ball.filter(|(_, radius)| radius.is_zero()) else { continue };
+        let sequence = parts([member], is(Symbol::Apply)).pop().map(|element| element.args()[0].clone());
+        for (variable, value) in values.iter_mut() {
+            if variable == member {
+                *value = centre.clone();
+            } else if Some(&*variable) == sequence.as_ref() {
+                *value = centre.of(&Term::fresh(false));
+            }
+        }
+    }
 }
 
 /// The hypothesis that gives a vector a positive constant for its length, and that length.
@@ -494,6 +225,7 @@ impl Model {
             };
             pairs.push((term.renamed(&renaming), value));
         }
+        onto_points(&Vec::from_iter(claim.hypotheses.iter().map(|known| known.renamed(&renaming))), &mut pairs);
         (plan.families[0] != Family::Extreme || !extreme.is_empty()).then_some(())?;
         met.extend(extreme.iter().map(|(.., (all, ..))| (all.clone(), Term::truth(true))));
         for (sequence, first, initial, (_, k, step)) in extreme {
