@@ -233,9 +233,21 @@ fn combined(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 }
 
 /// The bound on the difference of two values is linear in their distance.
-fn by_distances(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+fn by_distances(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    in_numbers(prover, draft, &[])
+}
+
+/// A claim that is not linear in the values, or mixes them with lengths, from all that is known of a few points.
+fn by_everything(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    const FEW: usize = 6;
+    let found = candidates(&mut prover.view(&draft.goal)?, &draft.goal, Strength::Separate)?;
+    (1..=FEW).contains(&found.len()).then(|| in_numbers(prover, draft, &found))?
+}
+
+fn in_numbers(prover: &mut Prover, mut draft: Draft, candidates: &[Candidate]) -> Option<Proof> {
     let (goal, mut view) = (draft.goal.clone(), prover.view(&draft.goal)?);
     let before = draft.proof.len();
+    candidates.iter().for_each(|candidate| _ = prover.speculatively(|prover| candidate.add(prover, &mut draft)));
     for f in &functions(&goal) {
         let points = Some(points(&mut view, &goal, f)).filter(|points| points.len() <= 4)?;
         for (x, y) in points.iter().enumerate().flat_map(|(at, x)| points[..at].iter().map(move |y| (x, y))) {
@@ -245,6 +257,9 @@ fn by_distances(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         }
     }
     (draft.proof.len() > before).then_some(())?;
+    for length in parts([goal.claim()], gram::is_vector_norm).iter().filter(|_| !candidates.is_empty()) {
+        prover.offer_fact(&mut draft, "norm_square", &[&length.args()[0]]);
+    }
     let strategies: [super::Strategy; 4] =
         [super::norms::triangle, super::combination::linear, gram::in_lengths, |prover, draft| prover.finish(draft)];
     strategies.into_iter().find_map(|strategy| prover.within(2, |prover| strategy(prover, draft.clone())))
@@ -274,7 +289,7 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
         |atom: Term| atom.is_number() && functions.iter().any(|f| is(Symbol::Apply)(&atom) && is_call(&atom, f));
     let has_values = super::field::atoms(&gap).any(is_value);
     let is_smooth = functions.iter().any(|f| constant(&draft.goal, "smooth", f).is_some());
-    let attempts: [(bool, super::Strategy); 5] = [
+    let attempts: [(bool, super::Strategy); 6] = [
         (!has_values, |prover, draft| {
             gram::by_squares(prover, draft, |prover, draft| from_candidates(prover, draft, Strength::Gradients))
         }),
@@ -284,6 +299,7 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
         (is_smooth && !is_far, combined),
         (!is_far, by_distances),
         (!is_far, with_subgradients),
+        (!is_far && !prover.search.context.inducting, by_everything),
     ];
     let mut attempts = attempts.into_iter().filter(|(applies, _)| *applies);
     attempts.find_map(|(_, attempt)| prover.within(2, |prover| attempt(prover, draft.clone())))

@@ -300,7 +300,7 @@ impl Prover<'_, '_> {
         self.forget(draft, idle_hypotheses(&draft.goal, self.meter))
     }
 
-    fn forget(&mut self, draft: &mut Draft, mut hypotheses: Vec<usize>) -> Option<()> {
+    pub fn forget(&mut self, draft: &mut Draft, mut hypotheses: Vec<usize>) -> Option<()> {
         hypotheses.sort_unstable();
         if hypotheses.is_empty() { Some(()) } else { self.apply(draft, Rule::Forget(hypotheses)) }
     }

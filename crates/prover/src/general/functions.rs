@@ -235,6 +235,16 @@ fn as_member(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 
 /// That a point lies in a convex set, as a projection or between two of its points.
 fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Option<Proof> {
+    // What is assumed of all points, or of values at each index, is slow to instantiate and no help here.
+    let is_idle = |known: &Term| {
+        let each =
+            known.fresh_instance().filter(|_| is(Symbol::All)(known)).and_then(|point| known.instance_at(&point));
+        each.is_some_and(|(_, body)| {
+            is(Symbol::All)(&body) || body.as_comparison().is_some() && body.as_equation().is_none()
+        })
+    };
+    let idle = Vec::from_iter((0..draft.goal.hypotheses().len()).filter(|at| is_idle(&draft.goal.hypotheses()[*at])));
+    prover.forget(&mut draft, idle)?;
     if let (Op::Element(system, member), Some(step)) = (x.op(), x.stepped()) {
         let (index, first) = (&x.args()[0], Term::from(system.members[*member].first));
         if step.arguments_of(Symbol::Projection).is_some()

@@ -10,6 +10,7 @@
 //! | `unfold` | Add what each property among the hypotheses says |
 //! | `replace TERM; TERM` | Put the second in place of the first in the claim |
 //! | `expand` | Multiply out, reading each equation from left to right |
+//! | `numbers` | Name the unknowns, and leave each comparison in the claim to the search in numbers |
 //! | `STEP / STEP / STEP` | The later steps lead the proof of the first one's hypothesis with an `all`, or of its other case |
 
 use kernel::formula::{Meter, Op, Symbol, Term};
@@ -48,6 +49,10 @@ fn follow(prover: &mut Prover, goal: &Goal, steps: &[String], mut statement: Sta
     statement.vars.extend((word == "take").then(|| text.to_owned()));
     let read = |text: &str| read(&statement, text).map_err(|error| format!("{step}: {error}"));
     let values = |text: &str| text.split(';').map(read).collect::<Result<Vec<Term>, String>>();
+    if word == "numbers" {
+        let leaf = &mut |prover: &mut Prover, part: &Goal| prover.finish(Draft::new(part));
+        return quantifiers::descend(prover, goal, leaf).ok_or_else(|| goal.claim().to_string());
+    }
     let mut draft = Draft::new(goal);
     let is_wrapped = |claim: &Term| *claim.op() == Op::Holds || claim.as_property().is_some();
     while is_wrapped(draft.goal.claim()) && (word == "take" || word == "expand") {

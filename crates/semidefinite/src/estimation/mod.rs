@@ -188,3 +188,55 @@ fn eliminate(matrix: &mut Matrix, pivot: usize) -> Vec<f64> {
     }
     line
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(products: &[(usize, usize, f64)]) -> Row {
+        Row { products: products.to_vec(), ..Row::default() }
+    }
+
+    /// The points are `x`, `y`, `z` and their differences, and neither step from one to the next is longer than 1.
+    fn two_steps() -> (Program, Row, Row) {
+        let points = [vec![(1, 1.0), (0, -1.0)], vec![(2, 1.0), (1, -1.0)], vec![(2, 1.0), (0, -1.0)]];
+        let unit = Row { values: vec![(0, 1.0)], ..Row::default() };
+        let steps = (0..2).map(|step| unit.plus(-1.0, &row(&[(step, step, 1.0)]))).collect();
+        (Program::new(&points, 3, 1, steps), row(&[(2, 2, 1.0)]), unit)
+    }
+
+    #[test]
+    fn the_worst_case_has_weights_and_vectors() {
+        let (mut program, distance, unit) = two_steps();
+        assert_eq!(program.without_symmetries(&[&distance, &unit]), Some(vec![0, 1]), "a translation moves `z` to 0");
+        let optimum = program.maximise(&distance, &unit, &[0, 1], 1e-9, &|_| true).unwrap();
+        assert!((optimum.bound - 4.0).abs() < 1e-7 && optimum.weights.iter().all(|weight| (weight - 2.0).abs() < 1e-3));
+        let embedded = |level: f64| {
+            let (wanted, start) = (distance.plus(-level, &unit), Embedding::near(&optimum, 1, 0));
+            let found = program.embed(start, &optimum, [&wanted, &unit], 1e-9, &|_| true);
+            found.is_some_and(|found| program.holds(&found, &wanted, 0.0))
+        };
+        assert!(embedded(3.99) && !embedded(4.01));
+    }
+
+    #[test]
+    fn a_constraint_that_is_left_out_is_found_to_fail() {
+        let (mut program, distance, unit) = two_steps();
+        program.constraints.push(unit.plus(-0.5, &distance));
+        program.without_symmetries(&[&distance, &unit]);
+        let optimum = program.maximise(&distance, &unit, &[0, 1], 1e-9, &|_| true).unwrap();
+        assert_eq!(program.violated(&optimum).first().map(|(row, _)| *row), Some(2));
+    }
+
+    #[test]
+    fn a_direction_that_nothing_bounds_costs_no_digits() {
+        // The most that `dot(v, x)` can be where `dot(v, x) <= |x|^2 <= 1`.
+        let unit = Row { values: vec![(0, 1.0)], ..Row::default() };
+        let (product, length) = (row(&[(0, 1, 1.0)]), row(&[(1, 1, 1.0)]));
+        let constraints = vec![length.plus(-1.0, &product), unit.plus(-1.0, &length)];
+        let program = Program::new(&[vec![(0, 1.0)], vec![(1, 1.0)]], 2, 1, constraints);
+        let along = |moved| program.maximise_along(&[moved], [&product, &unit], &[0, 1], 1e-10, &|_| true);
+        assert!(along(0).is_some_and(|optimum| (optimum.bound - 1.0).abs() < 1e-8));
+        assert!(along(1).is_none(), "the length of `x` is read");
+    }
+}

@@ -65,7 +65,9 @@ impl Fact {
 
     /// The axioms and theorems behind it.
     pub fn rests_on(&'static self) -> Result<&'static BTreeSet<&'static str>, Rejection> {
-        self.rests_on.get_or_init(|| self.replay()).as_ref().ok_or_else(|| Rejection::NoFact(self.name.clone()))
+        // No lock is held during the replay, in which a thread may take up other work that needs this fact.
+        let found = self.rests_on.get().is_none().then(|| self.replay()).flatten();
+        self.rests_on.get_or_init(|| found).as_ref().ok_or_else(|| Rejection::NoFact(self.name.clone()))
     }
 
     fn replay(&'static self) -> Option<BTreeSet<&'static str>> {

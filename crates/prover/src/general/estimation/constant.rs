@@ -1,16 +1,26 @@
 //! `find`, for a constant that multiplies one part of the claim.
 
 use kernel::formula::{Meter, Term};
+use kernel::library::FACTS;
 use kernel::number::Rational;
-use kernel::{Argument, Conclusion, Goal};
+use kernel::{Argument, Conclusion, Goal, Rule};
 use semidefinite::estimation::Row;
 
 use super::posing::Posed;
 use super::witness::{is_extensible, settings, with_setting};
 use super::{draft_of, gap, lengths};
 use crate::general::Prover;
+use crate::general::draft::Draft;
 use crate::schedule::Decision;
 use crate::search::Effort;
+
+/// The kernel replays each lemma of its library once, which takes as long as a small program does. So the two overlap.
+fn replay_ahead<'r>(rules: impl Iterator<Item = &'r Rule>) {
+    let named = |rule: &Rule| FACTS.iter().find(|fact| matches!(rule, Rule::Fact { name, .. } if *name == fact.name));
+    let facts = Vec::from_iter(rules.filter_map(named));
+    // If there is no thread, the kernel does it all.
+    _ = std::thread::Builder::new().spawn(move || facts.into_iter().for_each(|fact| _ = fact.rests_on()));
+}
 
 pub fn bracket(decision: &mut Decision, tolerance: f64, effort: Effort, meter: &Meter) -> Option<Argument> {
     let problem = decision.search.problem;
@@ -25,8 +35,9 @@ pub fn bracket(decision: &mut Decision, tolerance: f64, effort: Effort, meter: &
     let whole = gap(&conclusion)?;
     let gaps = [0, 1].map(|value| whole.substitute(&sought.variable, &Term::from(value)));
     let prover = &mut Prover { search: &mut decision.search, effort, meter };
-    let goal = draft_of(prover, claim, &setting, &conclusion)?.goal;
+    let Draft { goal, proof, .. } = draft_of(prover, claim, &setting, &conclusion)?;
     let posed = Posed::new(prover, &goal, &gaps, meter)?;
+    replay_ahead(posed.families.iter().flat_map(|family| &family.candidate.rules).chain(&proof));
     let objective = Row::default().plus(-1.0, &posed.gaps[0]);
     let scale = Row::default().plus(direction, &posed.gaps[1].plus(1.0, &objective)).merged();
     let level = |constant: f64| direction * if is_squared { constant * constant } else { constant };

@@ -25,19 +25,23 @@ fn data(function: &Term) -> Option<std::slice::Chunks<'_, Term>> {
     Some(function.args()[parameters.len()..].chunks(datum.len()))
 }
 
-/// Reads each equation from left to right.
-fn expansion(goal: &Goal) -> Rule {
-    let equations = (0..goal.hypotheses().len()).filter(|at| goal.hypotheses()[*at].as_equation().is_some()).collect();
-    Rule::Expand { equations, coordinates: false }
+/// The equations whose left sides are written in a term, which mostly are enough to compute it, and then all of them.
+fn equations(goal: &Goal, term: &Term) -> [Vec<usize>; 2] {
+    let left = |at: &usize| goal.hypotheses()[*at].as_equation().map(|sides| &sides[0]);
+    let (all, written) =
+        (Vec::from_iter((0..goal.hypotheses().len()).filter(|at| left(at).is_some())), term.subterms());
+    [all.iter().copied().filter(|at| left(at).is_some_and(|left| written.contains(&left))).collect(), all]
 }
 
 fn computed(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
-    let mut draft = Draft::new(goal);
-    if prover.apply(&mut draft, Rule::Evident).is_none() {
-        prover.apply(&mut draft, expansion(goal))?;
-        prover.apply(&mut draft, Rule::Evident)?;
+    if prover.step(goal, &Rule::Evident).is_some() {
+        return Some(vec![Rule::Evident]);
     }
-    Some(draft.proof)
+    equations(goal, goal.claim()).into_iter().find_map(|equations| {
+        let mut draft = Draft::new(goal);
+        prover.apply(&mut draft, Rule::Expand { equations, coordinates: false })?;
+        prover.apply(&mut draft, Rule::Evident).map(|()| draft.proof)
+    })
 }
 
 fn fact(prover: &mut Prover, draft: &mut Draft, name: &str, values: &[&Term]) -> Option<()> {
@@ -46,9 +50,10 @@ fn fact(prover: &mut Prover, draft: &mut Draft, name: &str, values: &[&Term]) ->
 
 /// The first row of a function's table at which a formula is 0.
 fn row<'f>(prover: &Prover, goal: &Goal, f: &'f Term, formula: impl Fn(&[Term]) -> Term) -> Option<&'f [Term]> {
-    let Rule::Expand { equations, .. } = expansion(goal) else { return None };
-    let mut expansion = kernel::rules::expansion(goal, &equations, false, prover.meter).ok()?;
-    data(f)?.find(|row| expansion.form(&formula(row)).is_ok_and(|form| form.is_empty()))
+    equations(goal, &formula(data(f)?.next()?)).iter().find_map(|equations| {
+        let mut expansion = kernel::rules::expansion(goal, equations, false, prover.meter).ok()?;
+        data(f)?.find(|row| expansion.form(&formula(row)).is_ok_and(|form| form.is_empty()))
+    })
 }
 
 /// Adds that the slope in a row of a table is a subgradient, and returns that row.
@@ -132,7 +137,7 @@ pub fn prove_at_witness(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
             _ => {}
         }
     }
-    let rule = expansion(&draft.goal);
-    prover.apply(&mut draft, rule)?;
+    let [_, equations] = equations(&draft.goal, goal.claim());
+    prover.apply(&mut draft, Rule::Expand { equations, coordinates: false })?;
     if prover.apply(&mut draft, Rule::Evident).is_some() { Some(draft.proof) } else { prover.go_on(draft) }
 }

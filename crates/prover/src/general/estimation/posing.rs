@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kernel::formula::evaluate::{Arithmetic, Value};
 use kernel::formula::{Meter, Op, Symbol, Term};
-use kernel::number::{Interval, Rational, Signs};
+use kernel::number::{Binary, Interval, Rational, Signs};
 use kernel::rules::semidefinite::{Atoms, Quadratic, opened};
 use kernel::{Goal, Inequality};
 use rustc_hash::FxHashMap;
@@ -218,6 +218,16 @@ fn of_function(prover: &mut Prover, goal: &Goal, f: &Term, points: &[Term]) -> O
     Some(found)
 }
 
+/// The best of several iterates is no worse than each.
+fn extremes(claim: &Term) -> Vec<Candidate> {
+    let all = parts([claim], |term| matches!(term.op(), Op::Binary(Binary::Min | Binary::Max)) && term.is_general());
+    let bounds = |extreme: &Term| {
+        let signs = if *extreme.op() == Op::Binary(Binary::Min) { Signs::NON_POSITIVE } else { Signs::NON_NEGATIVE };
+        Vec::from_iter(extreme.operands(extreme.op()).iter().map(|own| Candidate::known(&extreme.compare(signs, own))))
+    };
+    all.iter().filter(|own| all.iter().all(|other| !other.args().contains(own))).flat_map(bounds).collect()
+}
+
 /// The comparisons among the hypotheses, squared if they compare lengths, and the angles at the projections.
 fn of_hypotheses(goal: &Goal) -> Vec<Uses> {
     let is_plain = |known: &&Term| {
@@ -233,7 +243,10 @@ fn of_hypotheses(goal: &Goal) -> Vec<Uses> {
         None => Some(Candidate::known(known)),
     };
     let own = goal.hypotheses().iter().filter(|known| known.is_general()).filter(is_plain).filter_map(candidate);
-    own.chain(classes::angles(goal)).map(|candidate| derived(candidate, &[], vec![(Vec::new(), true)])).collect()
+    own.chain(classes::angles(goal))
+        .chain(extremes(goal.claim()))
+        .map(|candidate| derived(candidate, &[], vec![(Vec::new(), true)]))
+        .collect()
 }
 
 impl<'g> Posed<'g> {

@@ -235,7 +235,7 @@ fn of_vectors(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     (draft.proof.len() > before).then_some(())
 }
 
-/// The pairs of formulas whose squares and product are combinations of the integrands.
+/// The pairs of formulas whose squares and product are combinations of the integrands, and then the same less their means.
 fn pairs(span: &mut Span) -> Vec<(Term, Term)> {
     let formulas = Vec::from_iter(span.integrands.iter().map(|own| own.formula.clone()));
     let is_square = |term: &Term| *term.op() == Op::Binary(Binary::Pow) && term.args()[1].as_small_integer() == Some(2);
@@ -247,7 +247,10 @@ fn pairs(span: &mut Span) -> Vec<(Term, Term)> {
         distinct(with_inner.flatten().chain(formulas.iter().cloned()).filter(|own| own.contains(&span.outcome)));
     all.retain(|own| own.sort().column().is_some() && span.mean(&own.dot(own)).is_some());
     let pairs = all.iter().enumerate().flat_map(|(at, u)| all[..at].iter().map(move |v| (u.clone(), v.clone())));
-    pairs.filter(|(u, v)| u.sort() == v.sort() && span.mean(&u.dot(v)).is_some()).collect()
+    let pairs = Vec::from_iter(pairs.filter(|(u, v)| u.sort() == v.sort() && span.mean(&u.dot(v)).is_some()));
+    let mut centred = |own: &Term| Some(own - span.mean(Some(own).filter(|own| own.is_number())?)?);
+    let deviations = Vec::from_iter(pairs.iter().filter_map(|(u, v)| centred(u).zip(centred(v))));
+    [pairs, deviations].concat()
 }
 
 /// Cauchy and Schwarz's inequality, from the squares of four combinations.

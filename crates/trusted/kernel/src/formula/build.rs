@@ -1,6 +1,7 @@
 //! Constructors. Whatever they fold keeps both the value and the points where it is undefined: `x - x` and `0*x` stay.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::sync::OnceLock;
 
 use dashu_base::Abs;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -143,7 +144,8 @@ impl Term {
     }
 
     pub fn truth(value: bool) -> Term {
-        Term::intern(Op::Truth(value), Vec::new())
+        static BOTH: [OnceLock<Term>; 2] = [const { OnceLock::new() }; 2];
+        BOTH[usize::from(value)].get_or_init(|| Term::intern(Op::Truth(value), Vec::new())).clone()
     }
 
     pub fn quantity(object: &str, name: &str, args: Vec<Term>) -> Term {

@@ -2,6 +2,8 @@
 //!
 //! These conditions are never undefined: each part is reached only after those that give it a value.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binder::{self, Fold};
@@ -20,7 +22,22 @@ pub enum Regularity {
 impl Term {
     /// The condition that holds exactly where the term has a value.
     pub fn defined(&self) -> Term {
-        self.regular(&[], Regularity::Continuous)
+        // Each goal asks again for those of its general terms, in which every binder has to be opened.
+        const KEPT: usize = 1024;
+        thread_local!(static RECENT: RefCell<FxHashMap<Term, Term>> = RefCell::default());
+        if !self.is_general() || self.is_total() {
+            return self.regular(&[], Regularity::Continuous);
+        }
+        RECENT.with_borrow(|recent| recent.get(self).cloned()).unwrap_or_else(|| {
+            let condition = self.regular(&[], Regularity::Continuous);
+            RECENT.with_borrow_mut(|recent| {
+                if recent.len() == KEPT {
+                    recent.clear();
+                }
+                recent.insert(self.clone(), condition.clone())
+            });
+            condition
+        })
     }
 
     /// A condition under which the term is defined, and regular as a function of `variables`, taken as reals.

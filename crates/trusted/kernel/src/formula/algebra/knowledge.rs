@@ -28,11 +28,11 @@ impl Knowledge {
     pub fn of(conditions: &[Term], environment: &dyn Environment, meter: &Meter) -> Result<Knowledge, Exhausted> {
         meter.charge(100 * conditions.len() as u64)?;
         let mut knowledge = Knowledge { conditions: conditions.iter().cloned().collect(), ..Knowledge::default() };
-        let is_denied = |own: &Term| {
-            let is_known = |part: &Term| {
-                knowledge.conditions.contains(if *part.op() == Op::Holds { &part.args()[0] } else { part })
-            };
-            *own.op() == Op::Not && !own.is_uncertain() && own.args()[0].operands(&Op::And).iter().all(is_known)
+        let is_denied = |own: &Term| match (own.op(), own.args()) {
+            (Op::Not, [inner]) if !own.is_uncertain() => {
+                knowledge.conditions.contains(if *inner.op() == Op::Holds { &inner.args()[0] } else { inner })
+            }
+            _ => false,
         };
         knowledge.contradictory = conditions.iter().any(|own| *own.op() == Op::Truth(false) || is_denied(own));
         let comparisons = conditions.iter().filter_map(Term::as_comparison);

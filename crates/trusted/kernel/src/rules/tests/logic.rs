@@ -129,3 +129,18 @@ fn a_step_is_bounded() {
     assert!(within(2000, case.goal()).is_ok());
     assert!(within(2000, case.goal().claiming(&deep(100).at_least(&Term::zero()))).is_err());
 }
+
+#[test]
+fn hypotheses_that_deny_each_other_are_contradictory() {
+    let is_closed = |known: &str| {
+        let case = general(&format!("H in hilbert_spaces; f: H -> partial(R); x in H | {known} |- norm(x) > 1"));
+        let least = case.term("minimizes(x, f)");
+        [least.not(), least.holds().not()].map(|denial| {
+            let goal = case.goal().assuming(&[denial], case.goal().claim());
+            Replay::new(&case.0, &meter()).apply(&goal, &Rule::Evident).is_ok()
+        })
+    };
+    assert_eq!(is_closed("minimizes(x, f)"), [true; 2]);
+    assert_eq!(is_closed("minimizes(2*x, f)"), [false; 2]);
+    assert_eq!(is_closed("not minimizes(x, f)"), [false; 2]);
+}
