@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use evidence::Search;
 use kernel::formula::Term;
-use kernel::{Certificate, Problem, Source};
-use objects::KINDS;
+use kernel::{Argument, Certificate, Problem, Source};
+use objects::{Certified, KINDS};
 use prover::{DEFAULT_BUDGET, Options};
 
 use super::claim::{Claim, Decided};
@@ -78,16 +78,19 @@ impl Job<'_> {
         if count > 0 {
             options.steps.remember();
         }
-        for (index, (located, mut problem)) in lines.into_iter().enumerate() {
+        for (index, (located, problem)) in lines.into_iter().enumerate() {
             let left = count - index;
             let deadline = time.map(|(end, pool)| {
                 let remaining = nanoseconds_until(end).saturating_sub(pool);
                 Instant::now() + Duration::from_nanos(share(pool, remaining, count, left))
             });
             let steps = share(budget / 2, (budget / 2).saturating_sub(options.steps.spent()), count, left);
+            let alone = problem.claim().hypotheses.clone();
+            let mut problem = problem.as_line_of(claim.problem);
             let evidence = self.sharing.join(&mut problem);
             let line = Claim { check: self.check, located: &located, problem: &problem };
-            let found = line.search(&Options { budget: Some(steps), deadline, ..options.clone() }, &evidence)?;
+            let limited = Options { budget: Some(steps), deadline, ..options.clone() };
+            let found = line.search(&limited, &evidence)?;
 
             let mut outcome = self.labelled();
             if !problem.is_parsed_with(KINDS) {
@@ -100,7 +103,12 @@ impl Job<'_> {
                 line.judge(found, options.deadline, objects::certify)?
             {
                 outcome.record(&problem, &argument, &verdict);
-                if let Some(slot) = slot.filter(|_| outcome.verdict.is_failure()) {
+                let shown = match slot.filter(|_| outcome.verdict.is_failure()) {
+                    None => None,
+                    Some(_) if problem.claim().hypotheses == alone => Some((argument, verdict)),
+                    Some(_) => self.wrong_alone(&located, &limited, &mut outcome)?,
+                };
+                if let Some((slot, (argument, verdict))) = slot.zip(shown) {
                     wrong += 1;
                     let source = Source { check: label(self.check, index), ..self.source(Some(slot)) };
                     let certificate = Certificate::new(source, located.statement, argument, &verdict);
@@ -121,6 +129,28 @@ impl Job<'_> {
         of_earlier_runs.take_while(|slot| slot.path.exists()).try_for_each(|slot| slot.remove())?;
 
         Ok(Options { budget: Some(budget - options.steps.spent().min(budget / 2)), ..options })
+    }
+
+    /// A certificate states a wrong line as a claim, whose own expectations are taken to be finite. So where that makes
+    /// a difference, it needs an argument of its own, whose witness `outcome` gets.
+    fn wrong_alone(
+        &self,
+        located: &Located,
+        options: &Options,
+        outcome: &mut CheckResult,
+    ) -> Result<Option<(Argument, Certified<kernel::Verdict>)>, Failure> {
+        let mut problem = parse(located)?;
+        let evidence = self.sharing.join(&mut problem);
+        let line = Claim { check: self.check, located, problem: &problem };
+        // This search is not charged to the lines, so that an output folder changes no verdict.
+        let found = line.search(&Options { steps: Default::default(), ..options.clone() }, &evidence)?;
+        Ok(match line.judge(found, options.deadline, objects::certify)? {
+            Decided::Accepted(argument, verdict) if Verdict::from(verdict.kind()) == outcome.verdict => {
+                outcome.record(&problem, &argument, &verdict);
+                Some((argument, verdict))
+            }
+            _ => None,
+        })
     }
 }
 

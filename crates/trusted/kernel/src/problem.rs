@@ -212,6 +212,18 @@ impl Problem {
         Ok(Problem { claim: Claim { spaces: Vec::new(), variables, hypotheses, conclusion }, ..self })
     }
 
+    /// Its claim as a line in a proof of `whole`, which has the same variables and assumptions. The expectations that are
+    /// taken to be finite are those of that claim, in place of its own.
+    pub fn as_line_of(mut self, whole: &Problem) -> Problem {
+        let [own, given] = [&self.claim, &whole.claim].map(|claim| claim.conclusion.converges());
+        let [names, others] = [&self.claim, &whole.claim].map(|claim| claim.spaces.iter().map(|space| &space.name));
+        let given = if names.eq(others) { given } else { Term::truth(true) };
+        if let Some(last) = self.claim.hypotheses.last_mut().filter(|last| **last == own) {
+            *last = given;
+        }
+        self
+    }
+
     pub fn statement(&self) -> &Statement {
         &self.statement
     }
