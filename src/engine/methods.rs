@@ -1,6 +1,6 @@
 //! The methods that a result names, read off the argument that the kernel accepted.
 
-use kernel::formula::Term;
+use kernel::formula::{Symbol, Term};
 use kernel::{Argument, Problem, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,11 @@ enum Method {
     TermByTerm,
     TailBounds,
     Coordinates,
+    PerformanceEstimation,
+    Interpolation,
+    Integration,
+    Extension,
+    ChainRule,
 }
 
 /// How much a method says about a proof, least first.
@@ -59,8 +64,15 @@ impl Method {
             Rule::Telescope(_) => Method::Telescoping,
             Rule::Expand { coordinates: true, .. } => Method::Coordinates,
             Rule::Expand { .. } => Method::Algebra,
+            Rule::Integrate(step)
+                if step.parts.iter().any(|[_, part, _]| part.arguments_of(Symbol::Mean).is_some()) =>
+            {
+                Method::Integration
+            }
             Rule::Integrate(_) => Method::TermByTerm,
-            Rule::Semidefinite(_) => Method::GramMatrix,
+            Rule::Semidefinite(_) => Method::PerformanceEstimation,
+            Rule::Extend(_) => Method::Extension,
+            Rule::Differentiate { .. } => Method::ChainRule,
             Rule::Spectral(_) => Method::SpectralTheorem,
             Rule::Limit { .. } => Method::TailBounds,
             Rule::Fact { name, .. } => Method::of_fact(name)?,
@@ -79,6 +91,16 @@ impl Method {
             "triangle" | "norm_sum" => Method::TriangleInequality,
             "norm_apply" | "norm_least" | "norm_bound" | "norm_product" | "norm_power" | "norm_symmetric"
             | "norm_inverse" => Method::OperatorNorm,
+            "interpolation"
+            | "smooth_interpolation"
+            | "descent"
+            | "ascent"
+            | "tangent_below"
+            | "strong_subgradient"
+            | "gradient_monotone"
+            | "gradient_sector"
+            | "gradient_sector_strict"
+            | "smooth_minimum" => Method::Interpolation,
             "sum_term" => Method::TermByTerm,
             "sum_telescopes" => Method::Telescoping,
             "limit_between" | "limit_monotone" | "limit_squeeze" | "series_between" => Method::TailBounds,
@@ -120,6 +142,11 @@ impl Method {
             Method::TermByTerm => "term by term",
             Method::TailBounds => "tail bounds",
             Method::Coordinates => "coordinates",
+            Method::PerformanceEstimation => "performance estimation",
+            Method::Interpolation => "interpolation inequalities",
+            Method::Integration => "integration of a pointwise inequality",
+            Method::Extension => "extension theorem",
+            Method::ChainRule => "chain rule",
         }
     }
 }

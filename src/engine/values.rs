@@ -1,5 +1,6 @@
 //! The values of constant formulas, for `show`, `proved iff` and `eval`.
 
+use kernel::formula::{Symbol, Term};
 use prover::{BadInput, Evaluation};
 
 use super::models;
@@ -57,12 +58,27 @@ pub(crate) fn evaluate(
             }
         };
         let value = prover::evaluate_in_stages(&problem, &formula.value, digits, &evidence, &mut so_far);
-        value.map(|value| receive(position, value)).map_err(|error| match error {
+        let explained = |value| match value {
+            Evaluation::Unknown(_) if problem.formula(&formula.value).is_ok_and(|term| is_about_functions(&term)) => {
+                Evaluation::Unknown(
+                    "`grad`, `prox` and properties of functions are not evaluated; state a claim about it".into(),
+                )
+            }
+            value => value,
+        };
+        value.map(|value| receive(position, explained(value))).map_err(|error| match error {
             BadInput::Statement(error) => context.locate(error),
             BadInput::Formula(error) | BadInput::Invariant(_, error) => formula.formula_error(error),
             BadInput::Use(_, message) => formula.error(message),
         })
     })
+}
+
+fn is_about_functions(term: &Term) -> bool {
+    let symbols = [Symbol::Gradient, Symbol::Prox, Symbol::Differentiable];
+    let is_call =
+        |part: &&Term| part.as_property().is_some() || symbols.iter().any(|own| part.arguments_of(*own).is_some());
+    term.subterms().iter().any(is_call)
 }
 
 pub(crate) fn described(value: prover::Evaluation, digits: usize) -> (String, Status) {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use kernel::Place;
-use kernel::formula::elaborate::{is_built_in, is_constant};
+use kernel::formula::elaborate::{general_names, is_built_in, is_constant};
 use kernel::formula::syntax::{
     Binding, Form, RangeSyntax, parse_declaration, parse_find, refuse_misread_value, refuse_misreading,
 };
@@ -141,7 +141,8 @@ impl Spec {
         declared: impl Iterator<Item = String>,
     ) -> Result<(), InputError> {
         // Only these can have been read without a declaration.
-        let declared = Vec::from_iter(declared.filter(|name| is_built_in(name)));
+        let is_known = |name: &String| is_built_in(name) || general_names().any(|known| known == name);
+        let declared = Vec::from_iter(declared.filter(is_known));
         if declared.is_empty() {
             return Ok(());
         }

@@ -19,9 +19,11 @@ fn shape(range: &RangeSyntax) -> String {
         },
         RangeSyntax::Collection(name) if name.to_string() == "hilbert_spaces" => "a Hilbert space".into(),
         RangeSyntax::Collection(space) => format!("a vector in {space}"),
-        RangeSyntax::Class(_, spaces) => match &spaces[..] {
-            [from, to] => format!("a bounded operator from {from} to {to}"),
-            [space] => format!("a bounded operator on {space}"),
+        RangeSyntax::Class(class, spaces) => match (class.text.as_str(), &spaces[..]) {
+            ("bounded", [from, to]) => format!("a bounded operator from {from} to {to}"),
+            ("bounded", [space]) => format!("a bounded operator on {space}"),
+            ("convex_sets", [space]) => format!("a non-empty closed convex set in {space}"),
+            ("random", [values]) => format!("a random variable with values in {values}"),
             _ => format!("a member of {range}"),
         },
         RangeSyntax::Sequence(indices, elements) => {

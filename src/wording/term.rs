@@ -1,8 +1,9 @@
-//! Parts of a general claim as a spec would write them: `x[i]` and `a[k]`, where the kernel has products and calls.
+//! Parts of a general claim as a spec would write them: `x[i]`, `a[k]`, `convex(f)` and `P(X > 0)`, where the
+//! kernel has other terms.
 
 use kernel::Problem;
 use kernel::formula::syntax::{RangeSyntax, parse_declaration};
-use kernel::formula::{Fold, General, Op, Space, Spatial, Symbol, Term};
+use kernel::formula::{Fold, General, Op, Sort, Space, Spatial, Symbol, Term};
 
 pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     if !term.is_general() {
@@ -10,12 +11,43 @@ pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     }
     let bindings = problem.statement().vars.iter().flat_map(|text| parse_declaration(text)).flatten();
     let sequences = bindings.filter(|binding| matches!(binding.range, RangeSyntax::Sequence(..)));
-    Speller { problem, sequences: sequences.map(|binding| binding.name.text).collect() }.spelled(term, 1).to_string()
+    let sequences = sequences.map(|binding| binding.name.text).collect();
+    let text = Speller { problem, sequences, outcome: Term::fresh(false) }.spelled(term, 1).to_string();
+    text.replace(&format!("({NO_ARGUMENT})"), "")
+}
+
+/// No variable is a condition, so a text stands for one as a call with this argument, which is then removed.
+const NO_ARGUMENT: &str = "#";
+
+/// A term of the given sort that is printed as the text.
+fn stand_in(text: &str, sort: &Sort) -> Option<Term> {
+    if *sort != Sort::Condition {
+        return Some(Term::variable_of(text, sort, false));
+    }
+    let call = Sort::function(&[Sort::NUMBER], Sort::Condition)?;
+    Some(Term::variable_of(text, &call, false).at(&Term::variable(NO_ARGUMENT, false)))
+}
+
+/// A sum of declared functions, as `f + h`.
+fn sum_of_functions(function: &Term) -> Option<String> {
+    let point = Term::fresh_of(function.sort().signature()?.0.first()?);
+    let name = |part: &Term| match part.arguments_of(Symbol::Apply)? {
+        [f, x] if *x == point => f.name().map(String::from),
+        _ => None,
+    };
+    Some(function.at(&point).operands(&Op::Add).iter().map(name).collect::<Option<Vec<_>>>()?.join(" + "))
+}
+
+fn call(name: &str, args: &[Term]) -> String {
+    let argument = |arg: &Term| sum_of_functions(arg).unwrap_or_else(|| arg.to_string());
+    format!("{name}({})", Vec::from_iter(args.iter().map(argument)).join(", "))
 }
 
 struct Speller<'a> {
     problem: &'a Problem,
     sequences: Vec<String>,
+    /// What the random variables are functions of.
+    outcome: Term,
 }
 
 impl Speller<'_> {
@@ -36,6 +68,24 @@ impl Speller<'_> {
             (Op::General(General::In(Space::Named(name), Spatial::Dimension)), _) => {
                 return self.problem.claim().spaces.get(*name as usize)?.dimension.clone();
             }
+            (Op::General(General::Property(name)), args) => match (*name, args) {
+                ("strongly_convex", [f, mu]) if mu.is_zero() => call("convex", std::slice::from_ref(f)),
+                ("strongly_monotone", [f, mu]) if mu.is_zero() => call("monotone", std::slice::from_ref(f)),
+                ("minimizes_on", _) => call("minimizes", args),
+                _ => call(name, args),
+            },
+            // `smooth` brings this along.
+            (Op::And, [first, second])
+                if let Some([f]) = second.arguments_of(Symbol::Differentiable)
+                    && first.to_string().starts_with(&format!("smooth({f}, ")) =>
+            {
+                return Some(first.clone());
+            }
+            (Op::General(General::Symbol(Symbol::Mean)), [f]) => self.mean(&f.at(&self.outcome), depth),
+            (Op::General(General::Symbol(Symbol::Apply)), [f, at]) if *at == self.outcome => f.name()?.into(),
+            (Op::General(General::Symbol(Symbol::Apply)), [set, x]) if part.is_condition() => {
+                format!("{x} in {}", set.name()?)
+            }
             (Op::General(General::Symbol(Symbol::Apply)), [f, index]) => {
                 f.name().filter(|name| self.sequences.iter().any(|known| known == name))?;
                 format!("{f}[{index}]")
@@ -55,6 +105,17 @@ impl Speller<'_> {
             }
             _ => return None,
         };
-        (!part.is_condition()).then(|| Term::variable_of(&text, part.sort(), false))
+        stand_in(&text, part.sort())
+    }
+
+    /// The expectation of a formula in the outcome.
+    fn mean(&self, integrand: &Term, depth: usize) -> String {
+        let is_variance = |x: &&Term| x.is_number() && (*x - x.mean(&self.outcome)).powi(2) == *integrand;
+        let (name, argument) = match (integrand.op(), integrand.args()) {
+            (Op::If, [event, one, zero]) if one.is_one() && zero.is_zero() => ("P", event),
+            (_, [centred, _]) if let Some(x) = centred.args().first().filter(is_variance) => ("Var", x),
+            _ => ("E", integrand),
+        };
+        format!("{name}({})", self.spelled(argument, depth))
     }
 }

@@ -1,4 +1,4 @@
-//! No target has vectors, arbitrary sequences, quantifiers or limits.
+//! No target has vectors, arbitrary sequences or functions, expectations, quantifiers or limits.
 
 use kernel::Problem;
 use kernel::formula::{Fold, General, Op, Symbol, Term};
@@ -19,6 +19,9 @@ fn construct(term: &Term) -> &'static str {
     match (term.op(), inner) {
         (Op::General(General::Symbol(Symbol::All)), _) => "`all` over a range",
         (Op::General(General::Symbol(Symbol::Limit)), _) => "an infinite sum or product, or an improper integral",
+        (Op::General(General::Symbol(Symbol::Mean | Symbol::Independent)), _) => "an expectation or a probability",
+        (Op::General(General::Property(_) | General::Symbol(Symbol::Differentiable)), _) => "a property of a function",
+        (Op::General(General::Symbol(Symbol::Gradient | Symbol::Prox)), _) => "`grad` or `prox`",
         (Op::Fold(Fold::Maximum, _), _) => "`min` or `max` over a range",
         (_, Some(inner)) => construct(inner),
         (_, None) => "a vector or a matrix",

@@ -175,6 +175,18 @@ impl Typesetter {
             ("all", [condition, _], _) if let Some(binding) = binding => {
                 fenced("(", html! { mo { "∀" } (self.binding(binding)) mo { ":" } (self.formula(condition)) }, ")")
             }
+            ("grad", [f, x], _) => html! {
+                mi mathvariant="normal" { "∇" } (self.operand(f, Level::Primary)) (fenced("(", self.formula(x), ")"))
+            },
+            ("prox", [f, step, x], _) => html! {
+                msub { mi { "prox" } mrow { (self.operand(step, Level::Product)) mo { "⋅" } (self.operand(f, Level::Primary)) } }
+                (fenced("(", self.formula(x), ")"))
+            },
+            ("proj", [set, x], _) => {
+                html! { msub { mi { "proj" } (self.formula(set)) } (fenced("(", self.formula(x), ")")) }
+            }
+            ("E", [x], _) => html! { mi { "𝔼" } (fenced("[", self.formula(x), "]")) },
+            ("P", [event], _) => html! { mi { "ℙ" } (fenced("(", self.formula(event), ")")) },
             ("floor", [x], _) => fenced("⌊", self.formula(x), "⌋"),
             ("ceil", [x], _) => fenced("⌈", self.formula(x), "⌉"),
             ("gamma", [_], _) => html! { mi mathvariant="normal" { "Γ" } (fenced("(", self.commas(list), ")")) },
@@ -323,6 +335,8 @@ mod tests {
             ("(A*x)[i] in [0, 1]", "(A⋅x)[i]∈[0,1]"),
             ("all(x == 0, x in R^(m, n + 1))", "(∀x∈pow{ℝm×(n+1)}:x=0)"),
             ("sum(a[k], k in 0..) + integral(x, x in R)", "∑k=0∞a[k]+∫−∞∞xdx"),
+            ("grad(f + h, x) == proj(K, prox(f, s + t, x))", "∇(f+h)(x)=projK(prox(s+t)⋅f(x))"),
+            ("P(X in K) <= E(X)^2", "ℙ(X∈K)≤pow{𝔼[X]2}"),
             ("(n + 1)! >= lambda", "(n+1)!≥λ"),
             ("sum(i + 1, i in 1..n)*2", "(∑i=1n(i+1))⋅2"),
             ("(a = 1 or b = 1) and c = 1", "(a=1orb=1)andc=1"),
@@ -336,5 +350,6 @@ mod tests {
     fn a_declared_function_is_not_set_as_the_built_in_one() {
         assert_eq!(shown("sqrt(x)", &[]), "√{x}");
         assert_eq!(shown("sqrt(x)", &["sqrt"]), "sqrt(x)");
+        assert_eq!(shown("E(x)", &["E"]), "E(x)");
     }
 }

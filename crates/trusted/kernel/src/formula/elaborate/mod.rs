@@ -357,7 +357,7 @@ impl Scope {
     }
 }
 
-fn general_names<'a>() -> impl Iterator<Item = &'a str> {
+pub fn general_names<'a>() -> impl Iterator<Item = &'a str> {
     linear::USAGES.iter().chain(&classes::USAGES).map(|(name, _)| *name)
 }
 
