@@ -42,7 +42,7 @@ pub use num_bigint::BigInt;
 pub use num_rational::BigRational;
 pub use outcome::{
     Bracket, CheckResult, Citation, ExactValue, Failure, RegimeMap, Region, Report, Sampling, Shortfall, Sides, Status,
-    Step, Undecided,
+    Step, Undecided, WitnessTable,
 };
 pub use prover::Attempts;
 pub use spec::{Claim, InputError, Location, Verdict};

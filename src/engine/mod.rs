@@ -18,6 +18,7 @@ mod map;
 mod methods;
 pub(crate) mod models;
 pub(crate) mod plan;
+pub(crate) mod reading;
 mod record;
 pub(crate) mod rows;
 pub(crate) mod run;

@@ -1,5 +1,6 @@
 //! From what the kernel accepted to a result.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use evidence::Search;
@@ -7,7 +8,7 @@ use evidence::protocol::Trace;
 
 use kernel::formula::syntax::{exact_decimal, parse_find};
 use kernel::number::{Rational, decimal};
-use kernel::{Argument, Meter, Problem, VerdictKind};
+use kernel::{Argument, Conclusion, Meter, Point, Problem, VerdictKind};
 use objects::Certified;
 use objects::protocol::{Evidence, Protocol};
 use prover::{AtWitness, DEFAULT_BUDGET, FailingComparison, Options};
@@ -15,9 +16,10 @@ use serde::Deserialize;
 use verify::{is_late, witness};
 
 use super::methods;
+use super::reading::{self, Reading};
 use crate::outcome::{Bracket, CheckResult, Citation, Shortfall, Sides, Undecided};
 use crate::spec::Verdict;
-use crate::wording::formula;
+use crate::wording::{self, formula};
 
 impl CheckResult {
     /// Leaves a claim that holds undecided, unless a point meets its hypotheses. A bracket has its witness.
@@ -55,13 +57,17 @@ impl CheckResult {
 
     /// Takes over the witness and the bracket, and nothing that would pass for a verdict.
     pub(crate) fn illustrate(&mut self, problem: &Problem, argument: &Argument, verdict: &kernel::Verdict) {
-        self.witness = verdict
-            .witness()
-            .map(|point| witness::equations(problem.statement(), point.iter().map(|(name, value)| (name, value))));
+        let statement = problem.statement();
+        let shown = verdict.witness().map(|point| wording::witness(statement, &point.iter().cloned().collect()));
+        let (equations, tables) = shown.unzip();
+        (self.witness, self.tables) = (equations, tables.unwrap_or_default());
+        let point = with_functions(&argument.shows);
+        self.example = point.map(|point| Arc::new((statement.clone(), point.clone())));
         let at_witness = || AtWitness::new(problem, argument);
         match verdict.kind() {
             VerdictKind::Refuted => {
-                self.sides = at_witness().and_then(|at| sides(problem, &at));
+                let read = || Reading::new(problem, point?, &Meter::new(reading::STEPS, None))?.sides();
+                self.sides = at_witness().and_then(|at| sides(problem, &at)).or_else(read);
                 self.trace = failing_run(problem, argument);
             }
             VerdictKind::Undefined => {
@@ -76,6 +82,17 @@ impl CheckResult {
             upper: outward_decimal(upper, decimal::round_up),
         });
     }
+}
+
+/// The witness, if one of its values is a function, a set or the like.
+fn with_functions(conclusion: &Conclusion) -> Option<&Point> {
+    let (Conclusion::Counterexample(point)
+    | Conclusion::UndefinedAt(point)
+    | Conclusion::Bracket { witness: point, .. }) = conclusion
+    else {
+        return None;
+    };
+    point.values().any(|value| value.sort().signature().is_some()).then_some(point)
 }
 
 fn sides(problem: &Problem, at: &AtWitness) -> Option<Sides> {

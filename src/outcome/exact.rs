@@ -21,6 +21,10 @@ pub enum ExactValue {
     Space(u32),
     /// What holds at every index or argument, such as `0 from k = 2 on` for `a[k]`. It is no one number.
     Rule(String),
+    /// A convex set, as it is printed.
+    Set(String),
+    /// The rows of the entry of [`tables`](CheckResult::tables) that gives the variable.
+    Table(Vec<Vec<ExactValue>>),
 }
 
 /// The items of `(a, b, ...)`. A number is never printed with parentheses around all of it.
@@ -45,6 +49,8 @@ impl ExactValue {
         let numbers = |texts: Vec<&str>| texts.into_iter().map(number).collect();
         if left.find(['[', '(']).is_some_and(|start| left[start..].contains(char::is_alphabetic)) {
             ExactValue::Rule(right.into())
+        } else if right.starts_with(['{', '[']) || right.starts_with("the ball ") {
+            ExactValue::Set(right.into())
         } else if let Some(dimension) = right.strip_prefix("R^").and_then(|dimension| dimension.parse().ok()) {
             ExactValue::Space(dimension)
         } else if let Some(entries) = items(right) {
@@ -68,7 +74,12 @@ fn rational(formula: &str) -> Option<BigRational> {
 impl CheckResult {
     /// The [`witness`](Self::witness), with its rational values as numbers.
     pub fn exact_witness(&self) -> Option<Vec<(String, ExactValue)>> {
-        Some(self.witness.as_ref()?.iter().map(|(name, text)| (name.clone(), ExactValue::read(name, text))).collect())
+        let row = |row: &Vec<String>| row.iter().map(|entry| ExactValue::read("", entry)).collect();
+        let value = |name: &String, text: &str| match self.tables.iter().find(|table| table.variables.contains(name)) {
+            Some(table) => ExactValue::Table(table.rows.iter().map(row).collect()),
+            None => ExactValue::read(name, text),
+        };
+        Some(self.witness.as_ref()?.iter().map(|(name, text)| (name.clone(), value(name, text))).collect())
     }
 }
 

@@ -6,6 +6,7 @@ use kernel::map::{Axis, MAX_CELLS, MapCertificate, MapVerdict, RegionProof, Tile
 use objects::Certified;
 use serde::{Deserialize, Serialize};
 
+use super::WitnessTable;
 use super::encoding::{as_map, from_map};
 use crate::spec::Verdict;
 
@@ -36,6 +37,8 @@ pub struct Region {
     /// If it is refuted, the values of the other variables at which the claim fails throughout.
     #[serde(serialize_with = "as_map", deserialize_with = "from_map")]
     pub witness: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<WitnessTable>,
     /// For each parameter, the numbers of the two lines that the box lies between.
     pub spans: Vec<[usize; 2]>,
 }
@@ -43,14 +46,13 @@ pub struct Region {
 impl RegimeMap {
     pub(crate) fn certified(parameters: Vec<String>, verdict: &Certified<MapVerdict>) -> RegimeMap {
         let witness = |proof: &RegionProof| match &proof.point {
-            Some(point) => verify::witness::equations(verdict.statement(), point),
-            None => proof.witness.clone().into_iter().collect(),
+            Some(point) => crate::wording::witness(verdict.statement(), point),
+            None => (proof.witness.clone().into_iter().collect(), Vec::new()),
         };
-        let region = |tile: &Tile| Region {
-            ranges: tile.ranges.clone(),
-            verdict: tile.verdict().map_or(Verdict::Undecided, Verdict::from),
-            witness: tile.proof.iter().flat_map(witness).collect(),
-            spans: tile.spans.clone(),
+        let region = |tile: &Tile| {
+            let (witness, tables) = tile.proof.as_ref().map(witness).unwrap_or_default();
+            let verdict = tile.verdict().map_or(Verdict::Undecided, Verdict::from);
+            Region { ranges: tile.ranges.clone(), verdict, witness, tables, spans: tile.spans.clone() }
         };
         let proofs = verdict.tiles().iter().filter_map(|tile| tile.proof.as_ref());
         let theorems = Vec::from_iter(BTreeSet::from_iter(proofs.flat_map(|proof| proof.theorems.clone())));
@@ -65,6 +67,7 @@ impl RegimeMap {
             ranges: map.statement.vars.iter().take(map.map.len()).cloned().collect(),
             verdict: Verdict::Undecided,
             witness: Vec::new(),
+            tables: Vec::new(),
             spans: (0..map.map.len()).map(|side| [0, parts(side)]).collect(),
         };
         RegimeMap { parameters: map.map.clone(), regions: vec![whole], theorems: Vec::new(), certificate: None, axes }

@@ -5,11 +5,13 @@ mod exact;
 mod map;
 mod shortfall;
 mod step;
+mod table;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use evidence::protocol::Trace;
-use kernel::{Scope, Statement};
+use kernel::{Point, Scope, Statement};
 use serde::{Deserialize, Serialize};
 
 use self::encoding::{as_map, as_optional_map, as_pair, from_map, from_optional_map, from_pair};
@@ -17,6 +19,7 @@ pub use self::exact::ExactValue;
 pub use self::map::{RegimeMap, Region};
 pub use self::shortfall::Shortfall;
 pub use self::step::{Citation, Step};
+pub use self::table::WitnessTable;
 use crate::spec::{InputError, Verdict};
 
 /// The results of a run, in the order of the files, and whatever stood in the way of others.
@@ -137,6 +140,12 @@ pub struct CheckResult {
     /// take several, such as `a[0] = 1` and `a[k] = 0 from k = 1 on`.
     #[serde(serialize_with = "as_optional_map", deserialize_with = "from_optional_map")]
     pub witness: Option<Vec<(String, String)>>,
+    /// The functions, sets and distributions in the witness that no formula gives.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<WitnessTable>,
+    /// A witness that has a function or a set, with its statement, for a report to draw.
+    #[serde(skip)]
+    pub(crate) example: Option<Arc<(Statement, Point)>>,
     /// The sides of the comparison that fails there.
     pub sides: Option<Sides>,
     /// The formula that has no value there.
@@ -200,6 +209,8 @@ impl CheckResult {
             as_expected: false,
             shortfalls: Vec::new(),
             witness: None,
+            tables: Vec::new(),
+            example: None,
             sides: None,
             undefined: None,
             trace: None,

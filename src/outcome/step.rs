@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{as_optional_map, from_optional_map};
-use super::{CheckResult, Sides};
+use super::{CheckResult, Sides, WitnessTable};
 use crate::spec::Verdict;
 
 /// The verdict on one line of `steps`. The fields mean what those of a [`CheckResult`] do.
@@ -14,6 +14,8 @@ pub struct Step {
     pub verdict: Verdict,
     #[serde(serialize_with = "as_optional_map", deserialize_with = "from_optional_map")]
     pub witness: Option<Vec<(String, String)>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<WitnessTable>,
     pub sides: Option<Sides>,
     pub undefined: Option<String>,
     pub cited: Vec<Citation>,
@@ -32,8 +34,8 @@ pub struct Citation {
 
 impl Step {
     pub(crate) fn new(text: String, outcome: CheckResult) -> Step {
-        let CheckResult { verdict, witness, sides, undefined, cited, certificate, .. } = outcome;
-        Step { text, verdict, witness, sides, undefined, cited, certificate }
+        let CheckResult { verdict, witness, tables, sides, undefined, cited, certificate, .. } = outcome;
+        Step { text, verdict, witness, tables, sides, undefined, cited, certificate }
     }
 }
 

@@ -13,6 +13,7 @@ mod summary;
 mod sweep;
 mod tally;
 mod trace;
+mod witness;
 
 pub(crate) use diagnostic::diagnostic;
 pub(crate) use json::document;

@@ -2,7 +2,7 @@
 
 use prover::Attempts;
 
-use super::{steps, trace};
+use super::{steps, trace, witness};
 use crate::outcome::{Bracket, CheckResult, Shortfall, Sides, Undecided};
 use crate::wording::{aligned, assignments};
 
@@ -29,7 +29,7 @@ pub(super) fn bracket(Bracket { goal, lower, upper }: &Bracket) -> String {
 pub(super) fn details(result: &CheckResult) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(result.statement.iter().flat_map(crate::wording::statement));
-    lines.extend(steps::details(result));
+    lines.extend(steps::details(result, witness::details));
     lines.extend(steps::trust(result));
     // A sweep has them in its table.
     lines.extend(
@@ -39,6 +39,7 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     let point = result.witness.as_deref().filter(|point| !point.is_empty());
     let preposition = if result.bracket.is_some() { "nearly tight at" } else { "at" };
     lines.extend(point.map(|point| format!("{preposition} {}", assignments(point))));
+    lines.extend(result.tables.iter().flat_map(witness::details));
     if let Some(Sides { left, relation, right, part }) = &result.sides {
         let subject = part.as_ref().map_or("the claim".into(), |part| format!("`{part}`"));
         lines.push(format!("{subject} needs {left} {relation} {right}"));

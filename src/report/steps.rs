@@ -1,6 +1,6 @@
 //! The words for the lines of a proof, and for what a result takes on trust.
 
-use crate::outcome::{CheckResult, Citation, Sides, Step};
+use crate::outcome::{CheckResult, Citation, Sides, Step, WitnessTable};
 use crate::spec::Verdict;
 use crate::wording::assignments;
 
@@ -28,11 +28,12 @@ pub(super) fn outcome((number, step): (usize, &Step)) -> String {
     format!("step {number} is {}{point}{cited}", step.verdict)
 }
 
-/// Each line with its verdict, and under a wrong one what fails at its witness.
-pub(super) fn details(result: &CheckResult) -> Vec<String> {
+/// Each line with its verdict, and under a wrong one what fails at its witness, whose tables `table` writes.
+pub(super) fn details(result: &CheckResult, table: fn(&WitnessTable) -> Vec<String>) -> Vec<String> {
     let mut lines = Vec::new();
     for (number, step) in (1..).zip(&result.steps) {
         lines.push(format!("{}: {}", outcome((number, step)), step.text));
+        lines.extend(step.tables.iter().flat_map(table).map(|line| format!("  {line}")));
         if let Some(Sides { left, relation, right, part }) = &step.sides {
             let subject = part.as_ref().map_or("it".into(), |part| format!("`{part}`"));
             lines.push(format!("  {subject} needs {left} {relation} {right}"));

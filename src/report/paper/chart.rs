@@ -7,7 +7,7 @@ use super::frame::{Figure, LEFT, RIGHT, Scale, TOP};
 const BOTTOM: f64 = 264.0;
 /// Okabe and Ito's colours, each with a dash pattern so that they also differ in print.
 #[rustfmt::skip]
-const STYLES: [(&str, &str); 8] = [
+pub(super) const STYLES: [(&str, &str); 8] = [
     ("#0072b2", "none"), ("#d55e00", "7 3"), ("#009e73", "2 3"), ("#cc79a7", "9 3 2 3"),
     ("#e69f00", "12 4"), ("#56b4e9", "4 4"), ("#000000", "1 4"), ("#777777", "8 2 2 2 2 2"),
 ];

@@ -7,7 +7,8 @@ use learn::training::Record;
 
 use super::chart::{Series, chart};
 use super::frame::Figure;
-use super::{Entry, regimes, text};
+use super::sketch::Sketch;
+use super::{Entry, drawing, regimes, text};
 use crate::commands::report::approx_constant;
 use crate::outcome::CheckResult;
 use crate::wording::assignments;
@@ -52,6 +53,13 @@ pub(super) fn of(Entry { check, gap, cells, .. }: &Entry) -> Vec<Figure> {
             format!("{name}: the gap between the sides against {axis}, negative where the claim fails. {JOINED}");
         figures.extend(chart(caption, &axis, "gap", all));
     }
+    // Of a sweep, the first witness that has a picture.
+    let examples = cells.iter().filter_map(|cell| Some((cell, cell.example.as_ref()?))).take(MAX_FIGURES);
+    let mut drawn = examples.filter_map(|(cell, example)| {
+        let subject = format!("{name}{}", with(&assignments(&cell.cell)));
+        Some(drawing::figures(&subject, &Sketch::of(&example.0, &example.1)?))
+    });
+    figures.extend(drawn.next().into_iter().flatten().take(MAX_FIGURES));
     figures
 }
 

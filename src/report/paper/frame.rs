@@ -10,7 +10,7 @@ pub(super) const LEFT: f64 = 68.0;
 pub(super) const RIGHT: f64 = 460.0;
 pub(super) const TOP: f64 = 14.0;
 const LINE_HEIGHT: f64 = 18.0;
-const INK: &str = "#1c2128";
+pub(super) const INK: &str = "#1c2128";
 
 /// A linear or logarithmic map from values to coordinates.
 pub(super) struct Scale {

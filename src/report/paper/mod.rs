@@ -3,12 +3,14 @@
 //! HTML, MathML and SVG are built only by `maud`, which escapes every text that is put into them.
 
 mod chart;
+mod drawing;
 mod figures;
 mod frame;
 mod mathml;
 mod page;
 mod recognition;
 mod regimes;
+mod sketch;
 mod statement;
 mod tables;
 mod text;

@@ -76,6 +76,7 @@ pub(super) fn outcome(entry: &Entry, digits: usize) -> Markup {
     let is_swept = !cells[0].cell.is_empty();
     let has_details = |cell: &&CheckResult| {
         cell.sides.is_some()
+            || !cell.tables.is_empty()
             || cell.undecided.is_some()
             || cell.undefined.is_some()
             || cell.trace.is_some()
@@ -97,6 +98,10 @@ pub(super) fn outcome(entry: &Entry, digits: usize) -> Markup {
             (row("relies on", distinct(theorems)))
             (row("certificate", cells[0].certificate.iter().filter(|_| !is_swept).map(|path| html! { code { (plain(path)) } })))
         }
+        @for found in example.into_iter().flat_map(|cell| tables::of_witnesses("", cell)) {
+            p.note { (plain(&found.caption)) ":" }
+            (table(found))
+        }
         @if let Some(run) = example.and_then(|cell| cell.trace.as_ref()) { (trace::trace(run)) }
     }
 }
@@ -117,7 +122,7 @@ fn details(result: &CheckResult, digits: usize) -> Markup {
     });
     html! {
         (row("surprise", (!result.has_expected_verdict()).then(|| text(result::expectation(result)))))
-        (row("steps", steps::details(result).into_iter().map(text)))
+        (row("steps", steps::details(result, |_| Vec::new()).into_iter().map(text)))
         (row("constant", bracket))
         (row(if result.bracket.is_some() { "nearly tight" } else { "witness" }, point))
         (row("there", sides.chain(result.undefined.iter().map(|part| text(format!("{part} has no value"))))))
@@ -135,7 +140,7 @@ fn details(result: &CheckResult, digits: usize) -> Markup {
     }
 }
 
-pub(super) fn table(tables::Table { caption, header, rows, omission }: tables::Table) -> Markup {
+pub(super) fn table(tables::Table { caption, header, rows, note }: tables::Table) -> Markup {
     html! {
         div.scroll tabindex="0" {
             table aria-label=(plain(&caption)) {
@@ -149,6 +154,6 @@ pub(super) fn table(tables::Table { caption, header, rows, omission }: tables::T
                 "The Markdown and LaTeX forms have all " (rows.len()) "."
             }
         }
-        @if let Some(omission) = omission { p.note { (omission) } }
+        @if let Some(note) = note { p.note { (plain(&note)) } }
     }
 }

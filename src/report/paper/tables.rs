@@ -3,7 +3,7 @@
 use super::text::{self, outward};
 use super::{Entry, SCOPE};
 use crate::commands::report::Writeup;
-use crate::outcome::CheckResult;
+use crate::outcome::{CheckResult, WitnessTable};
 use crate::report::map;
 use crate::report::{result, steps};
 use crate::wording::{assignments, heading, plain};
@@ -12,8 +12,8 @@ pub(super) struct Table {
     pub caption: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
-    /// Set if it lacks some rows.
-    pub omission: Option<String>,
+    /// What to say under it, as when it lacks some rows.
+    pub note: Option<String>,
 }
 
 /// The constant, the witness or the map of one result.
@@ -47,11 +47,24 @@ pub(super) fn cells(entry @ Entry { check, cells, .. }: &Entry, digits: usize) -
         caption: heading(&check.name, entry.citation().as_ref()),
         header: names.chain(["verdict".into()]).chain(has_findings.then(|| "finding".into())).collect(),
         rows: cells.iter().zip(findings).map(row).collect(),
-        omission: entry.omission(),
+        note: entry.omission(),
     }
 }
 
-/// For each spec, a table of its checks, and one for each check that has a sweep or `show`.
+/// The tables in the witnesses of a result and of its steps, with captions that start with `prefix`.
+pub(super) fn of_witnesses(prefix: &str, result: &CheckResult) -> Vec<Table> {
+    let of_steps = (1..).zip(&result.steps).map(|(number, step)| (format!("step {number}: "), &step.tables));
+    let table = |place: &str, WitnessTable { caption, condition, header, rows, .. }: &WitnessTable| Table {
+        caption: format!("{prefix}{place}{caption}"),
+        header: header.clone(),
+        rows: rows.clone(),
+        note: condition.as_ref().map(|condition| format!("To recheck: {condition}.")),
+    };
+    let all = of_steps.chain([(String::new(), &result.tables)]);
+    all.flat_map(|(place, tables)| Vec::from_iter(tables.iter().map(|own| table(&place, own)))).collect()
+}
+
+/// For each spec, a table of its checks, one for each check that has a sweep or `show`, and those of the witnesses.
 fn all(writeup: &Writeup, digits: usize) -> Vec<Table> {
     let mut tables = Vec::new();
     for spec in &writeup.specs {
@@ -78,10 +91,14 @@ fn all(writeup: &Writeup, digits: usize) -> Vec<Table> {
             caption: heading(&spec.file, spec.title.as_ref()),
             header: ["check", "source", "claim", "verdict", "finding"].map(String::from).into(),
             rows: entries.iter().map(row).collect(),
-            omission: None,
+            note: None,
         }));
         let has_values = |entry: &&Entry| !entry.cells[0].cell.is_empty() || !entry.cells[0].shown.is_empty();
         tables.extend(entries.iter().filter(has_values).map(|entry| cells(entry, digits)));
+        for cell in entries.iter().flat_map(|entry| entry.cells).filter(|cell| cell.bracket.is_none()) {
+            let place = if cell.cell.is_empty() { String::new() } else { format!(" [{}]", assignments(&cell.cell)) };
+            tables.extend(of_witnesses(&format!("{}{place}: ", cell.check), cell));
+        }
     }
     let errors: Vec<_> = writeup.report.failures.iter().map(|failure| vec![failure.to_string()]).collect();
     let caption = "Not checked".into();
@@ -89,7 +106,7 @@ fn all(writeup: &Writeup, digits: usize) -> Vec<Table> {
         caption,
         header: vec!["error".into()],
         rows: errors,
-        omission: None,
+        note: None,
     }));
     tables
 }
@@ -100,9 +117,9 @@ pub(super) fn markdown(writeup: &Writeup, digits: usize) -> String {
     let row = |cells: &Vec<String>| {
         format!("| {} |\n", cells.iter().map(|cell| text::markdown(cell)).collect::<Vec<_>>().join(" | "))
     };
-    let table = |Table { caption, header, rows, omission }: &Table| {
+    let table = |Table { caption, header, rows, note }: &Table| {
         let (rule, body) = ("|---".repeat(header.len()), rows.iter().map(row).collect::<String>());
-        let note = omission.as_ref().map(|note| format!("{note}\n\n")).unwrap_or_default();
+        let note = note.as_ref().map(|note| format!("{}\n\n", text::markdown(note))).unwrap_or_default();
         format!("### {}\n\n{}{rule}|\n{body}\n{note}", text::markdown(caption), row(header))
     };
     let commands: String = writeup.command_lines().iter().map(|line| format!("    {}\n", plain(line))).collect();
@@ -117,7 +134,7 @@ pub(super) fn latex(writeup: &Writeup, digits: usize) -> String {
         let cell = |cell: &String| format!("\\raggedright {}", text::latex(cell));
         cells.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\tabularnewline\n"
     };
-    let table = |Table { caption, header, rows, omission }: &Table| {
+    let table = |Table { caption, header, rows, note }: &Table| {
         let length = |cell: &String| cell.chars().count();
         let widest = |column: usize| rows.iter().chain([header]).map(|row| length(&row[column])).max().unwrap_or(0);
         let widths: Vec<_> = (0..header.len()).map(|column| widest(column).clamp(4, 22) + 6).collect();
@@ -144,7 +161,7 @@ pub(super) fn latex(writeup: &Writeup, digits: usize) -> String {
                 "\\noindent{{\\footnotesize\\begin{{tabular}}{{{columns}}}\n{body}\\end{{tabular}}}}\\par\\medskip\n\n"
             )
         };
-        let note = omission.iter().map(|note| format!("\\noindent {}\\par\\medskip\n\n", text::latex(note)));
+        let note = note.iter().map(|note| format!("\\noindent {}\\par\\medskip\n\n", text::latex(note)));
         rows.chunks((CHARACTERS_PER_TABULAR / longest).clamp(1, MAX_ROWS)).map(tabular).chain(note).collect::<String>()
     };
     let command = |line: &String| {

@@ -8,7 +8,7 @@ use kernel::family::enclose;
 use super::{Ending, Layout};
 use crate::engine::plan::Plan;
 use crate::engine::rows::Row;
-use crate::report::steps;
+use crate::report::{steps, witness};
 use crate::wording::{assignments, plain};
 
 #[derive(Default)]
@@ -76,7 +76,8 @@ impl Layout for Csv {
     fn row(&mut self, row: &Row, out: &mut dyn Write) -> io::Result<()> {
         let result = row.result();
         let (lower, upper) = result.bracket.as_ref().map(|ends| (ends.lower.clone(), ends.upper.clone())).unzip();
-        let witness = result.witness.as_deref().map(assignments);
+        let tables = String::from_iter(result.tables.iter().map(|table| format!("; {}", witness::inline(table))));
+        let witness = result.witness.as_deref().map(|point| assignments(point) + &tables);
         let mut fields = vec![result.file.clone(), result.check.clone(), result.verdict.to_string()];
         fields.extend([Some(result.as_expected.to_string()), lower, upper, witness].map(Option::unwrap_or_default));
         for (columns, values) in [(&self.swept, &result.cell), (&self.shown, &result.shown)] {

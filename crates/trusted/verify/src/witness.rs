@@ -30,6 +30,7 @@ pub fn equations<'a>(statement: &Statement, point: impl IntoIterator<Item = (&'a
                 let first = first.and_then(|first| first.to_string().parse::<i32>().ok());
                 indexed(name, &k, first.map(i64::from), &value.at(&k), &i)
             }
+            _ if matches!(value.op(), Op::General(General::Extension(_))) => vec![(name.clone(), value.to_string())],
             (_, Some(([sort], _))) => named(&format!("{name}({t})"), &value.at(&Term::variable_of(&t, sort, true)), &i),
             (RangeSyntax::Collection(_), _) if value.is_number() => vec![(name.clone(), format!("R^{value}"))],
             _ => named(name, value, &i),
@@ -93,16 +94,16 @@ pub fn written(value: &Term) -> Option<String> {
     let row = |row: &[Term]| list(row.iter().map(Term::to_string).collect());
     match value.sort().spaces()? {
         (Space::Line, Space::Line) => Some(value.to_string()),
-        (_, Space::Line) => Some(row(&rows(value)?.concat())),
-        _ => Some(list(rows(value)?.iter().map(|entries| row(entries)).collect())),
+        (_, Space::Line) => Some(row(&rows(value, MAX_WRITTEN)?.concat())),
+        _ => Some(list(rows(value, MAX_WRITTEN)?.iter().map(|entries| row(entries)).collect())),
     }
 }
 
-/// The entries of a combination of basis vectors and their products.
-fn rows(value: &Term) -> Option<Vec<Vec<Term>>> {
+/// The entries of a combination of basis vectors and their products, if no dimension is over `most`.
+pub fn rows(value: &Term, most: u32) -> Option<Vec<Vec<Term>>> {
     let size = |space| match space {
         Space::Line => Some(1),
-        Space::Fixed(size @ ..=MAX_WRITTEN) => Some(size as usize),
+        Space::Fixed(size) if size <= most => Some(size as usize),
         _ => None,
     };
     let times = |a: &Term, b: &Term| if a.is_zero() || b.is_zero() { Term::zero() } else { a * b };
