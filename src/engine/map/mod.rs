@@ -1,6 +1,7 @@
 //! Regime maps: where, among the values of one or two parameters, a claim is proved, and where it is refuted.
 
 mod search;
+mod witnesses;
 
 use std::time::Instant;
 

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use evidence::Search;
+use indexmap::IndexSet;
 use kernel::formula::Term;
 use kernel::formula::syntax::parse_binding;
 use kernel::map::{Axis, MapCertificate, RegionProof, Span, Tile, Witness, failing, restricted};
@@ -14,12 +15,16 @@ use objects::KINDS;
 use prover::{Options, Outcome};
 use rayon::prelude::*;
 
+use super::witnesses::{fails_at, quadratics};
 use crate::engine::statement::at_point;
 
 /// Each search gets this part of the check's budget, and refinement stops once as many boxes have resisted one.
 const ATTEMPTS: u64 = 200;
 /// A box is given up if no corner is true or false, and it spans at most this part of each axis.
 const BLIND_PARTS: usize = 8;
+/// A box may borrow from this many of the nearest witnesses, and tries to prove a few of them right.
+const NEIGHBOURS: usize = 16;
+const BORROWED: usize = 2;
 
 /// What a search says at one point.
 #[derive(PartialEq)]
@@ -46,6 +51,7 @@ enum Attempt {
 }
 
 pub(crate) struct MapSearch<'a> {
+    problem: &'a Problem,
     whole: &'a Statement,
     axes: &'a [Axis],
     options: Options,
@@ -61,11 +67,12 @@ impl<'a> MapSearch<'a> {
         let (whole, claim) = (problem.statement(), problem.claim());
         let others = &claim.variables[axes.len()..];
         let is_outline = |hypothesis: &Term| others.iter().all(|other| !hypothesis.contains(&other.term));
-        let assumed = whole.assume.iter().zip(&claim.hypotheses[claim.hypotheses.len() - whole.assume.len()..]);
-        let outline = assumed.filter(|(_, term)| is_outline(term)).map(|(text, _)| format!("({text})")).collect();
+        let assumed = whole.assume.iter().filter(|text| problem.formula(text).is_ok_and(|term| is_outline(&term)));
+        let outline = assumed.map(|text| format!("({text})")).collect();
         let budget = Some(options.budget.unwrap_or(prover::DEFAULT_BUDGET) / ATTEMPTS);
         let is_plain = whole.vars.iter().all(|text| parse_binding(text).is_ok()) && !claim.failure().is_general();
-        MapSearch { whole, axes, options: Options { budget, ..options }, outline, is_plain, probes: BTreeMap::new() }
+        let options = Options { budget, ..options };
+        MapSearch { problem, whole, axes, options, outline, is_plain, probes: BTreeMap::new() }
     }
 
     pub fn is_late(&self) -> bool {
@@ -149,6 +156,7 @@ impl<'a> MapSearch<'a> {
         let is_small =
             spans.iter().zip(self.axes).all(|([first, last], axis)| (last - first) * BLIND_PARTS <= axis.parts());
         let proof = match (witnesses.is_empty(), holds, is_vacuous) {
+            (_, false, false) if let Some(proof) = self.refute_by_formula(spans) => Some(proof),
             (false, false, false) => witnesses.into_iter().find_map(|witness| self.refute(&ranges, witness)),
             (false, ..) => return Attempt::Mixed,
             (true, true, true) if !is_finest => return Attempt::Mixed,
@@ -165,6 +173,32 @@ impl<'a> MapSearch<'a> {
         }
     }
 
+    /// Tries the functions, sets and distributions that were found nearby, if they fail at each corner of the box.
+    fn refute_by_formula(&self, spans: &[Span]) -> Option<RegionProof> {
+        let has_function = |point: &Point| point.values().any(|value| value.sort().signature().is_some());
+        let mut known = Vec::from_iter(self.probes.iter().filter_map(|(corner, probe)| match probe {
+            Probe::Fails(Counterexample::Terms(point)) if has_function(point) => Some((corner, point)),
+            _ => None,
+        }));
+        known.sort_by_key(|(corner, _)| {
+            corner.iter().zip(spans).map(|(line, [first, last])| (2 * line).abs_diff(first + last)).sum::<usize>()
+        });
+        let nearest = known.into_iter().take(NEIGHBOURS);
+        let mut candidates =
+            IndexSet::<Point>::from_iter(nearest.flat_map(|(_, at)| [vec![at.clone()], quadratics(at)].concat()));
+        let parameters = |corner: &Vec<usize>| {
+            let value = |(axis, line): (&Axis, &usize)| {
+                Some((axis.name.clone(), self.problem.formula(&axis.lines[*line].0).ok()?))
+            };
+            self.axes.iter().zip(corner).map(value).collect::<Option<Point>>()
+        };
+        candidates.first()?;
+        let corners: Vec<Point> = corners(spans).iter().map(parameters).collect::<Option<_>>()?;
+        let failing = candidates.drain(..).filter(|point| corners.iter().all(|at| fails_at(self.problem, point, at)));
+        let ranges = MapCertificate::ranges(self.axes, spans);
+        failing.take(BORROWED).find_map(|point| self.refute(&ranges, &Counterexample::Terms(point)))
+    }
+
     fn is_inside_outline(&self, ranges: &[String]) -> bool {
         let claim = self.outline.join(" and ");
         let statement = Statement { assume: Vec::new(), claim, ..restricted(self.whole, ranges) };
@@ -173,8 +207,11 @@ impl<'a> MapSearch<'a> {
 
     fn prove(&self, ranges: &[String]) -> Option<RegionProof> {
         let problem = self.parse(&restricted(self.whole, ranges))?;
+        // A function of a class can be dearer to find than a proof.
+        let budget = self.options.budget.map(|steps| steps.saturating_mul(if self.is_plain { 1 } else { 10 }));
+        let options = Options { budget, ..self.options.clone() };
         self.settle(&problem).filter(|proof| match proof.verdict {
-            VerdictKind::Proved => prover::has_admissible_point(&problem, &self.options, &Search),
+            VerdictKind::Proved => prover::has_admissible_point(&problem, &options, &Search),
             verdict => verdict == VerdictKind::Vacuous,
         })
     }
