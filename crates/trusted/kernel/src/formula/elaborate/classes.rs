@@ -40,7 +40,13 @@ impl Scope {
             "minimizes" => (Some(1), Some(0)),
             _ => (Some(0), None),
         };
-        let point = point.and_then(|at| arguments.get(at)).map(|x| self.sized_operand(x, locals)).transpose()?;
+        let point = point.and_then(|at| arguments.get(at));
+        if let Some(Syntax { node: Node::Name(x), span, .. }) = point
+            && let Some(given) = self.value(x).filter(|value| !locals.has(x) && value.sort().signature().is_some())
+        {
+            return self.mismatch(given, "a point", span, &format!("write `{usage}`"));
+        }
+        let point = point.map(|x| self.sized_operand(x, locals)).transpose()?;
         let mut args = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
             args.push(match text {
@@ -77,7 +83,10 @@ impl Scope {
             _ => Term::property(text, &Vec::from_iter(&args)),
         };
         match term {
-            None => misshapen(format!("`{text}` is not used in this way"), &name.span, format!("write `{usage}`")),
+            None => {
+                let given = Vec::from_iter(args.iter().map(|arg| self.describe(arg.sort()))).join(" and ");
+                misshapen(format!("`{text}` cannot take {given}"), &name.span, format!("write `{usage}`"))
+            }
             term => Ok(term),
         }
     }
@@ -168,7 +177,10 @@ impl Scope {
     pub(crate) fn refuse_random(&self, term: Term, span: &Span) -> Elaborated {
         if self.is_random(&term) {
             let help = "write it inside `E(...)`, `Var(...)` or `P(...)`; for \"almost surely\", write `P(...) == 1`";
-            return error("this has a random variable outside an expectation", span, help);
+            let reads = |part: &&Term| part.args().get(1) == self.outcome.as_ref();
+            let name = term.subterms().into_iter().filter(reads).find_map(|part| part.args()[0].name());
+            let name = name.map_or(String::new(), |name| format!(": `{name}`"));
+            return error(format!("this has a random variable outside an expectation{name}"), span, help);
         }
         Ok(term)
     }

@@ -181,6 +181,9 @@ impl Scope {
         let mut values = Vec::new();
         for argument in arguments {
             let value = self.term(argument, locals)?;
+            if !shadowed && !value.is_number() && !builtins::is_built_in(&name.text) && locals.operators.is_empty() {
+                return self.unknown_name(name, locals);
+            }
             values.push(if value.is_condition() { self.as_number(value, &argument.span)? } else { value });
         }
         self.apply(name, values, &Vec::from_iter(arguments.iter().map(|argument| argument.span.clone())), locals)

@@ -350,6 +350,7 @@ impl Scope {
             _ if name.text.chars().all(is_declared) => {
                 format!("for a product, write `{}`", name.text.chars().map(String::from).collect::<Vec<_>>().join("*"))
             }
+            Some((_, known)) if known == name.text => format!("declare it, or call the function, as in `{known}(x)`"),
             Some((_, known)) => format!("did you mean `{known}`?"),
             None => "declare it in `vars`, `sweep` or `let`".to_owned(),
         };

@@ -270,9 +270,9 @@ impl Scope {
                     }
                     ("random", _) => {
                         return error(
-                            "this is not a range",
+                            "`random` takes one range, and only declares single variables",
                             span,
-                            "declare one in `vars`, as in `X in random([0, 1])`",
+                            "write `X in random([0, 1])` in `vars`, or `X in random([0, 1]^n)` for `n` of them",
                         );
                     }
                     _ => {

@@ -90,7 +90,13 @@ impl Scope {
         };
         match sort {
             Sort::Condition => "a condition".into(),
-            Sort::Function(_) => "a function".into(),
+            Sort::Function(_) => match sort.signature() {
+                Some((_, Sort::Condition)) => "a set".into(),
+                Some(([from], to)) if let Some((from, to)) = from.column().zip(to.column()) => {
+                    format!("a function from {} to {}", name(&from), name(&to))
+                }
+                _ => "a function".into(),
+            },
             Sort::Matrix(Space::Line, Space::Line) => "a number".into(),
             Sort::Matrix(space, Space::Line) => format!("a vector in {}", name(space)),
             Sort::Matrix(Space::Line, space) => format!("a transposed vector in {}", name(space)),

@@ -30,7 +30,12 @@ pub fn parse_declaration(text: &str) -> Result<Vec<Binding>, FormulaError> {
 }
 
 pub(crate) fn not_a_range(text: &str, span: &Span) -> FormulaError {
-    let help = if text == "N" { "write `0..` or `1..`" } else { RANGES };
+    let is_like = |start: &str| text.to_lowercase().starts_with(start);
+    let help = match text {
+        "N" => "write `0..` or `1..`",
+        _ if is_like("rand") || is_like("convex") => "write `random([0, 1])` or `convex_sets(R^d)`",
+        _ => RANGES,
+    };
     FormulaError::new(format!("`{text}` is not a range"), span).with_help(help)
 }
 

@@ -89,6 +89,7 @@ pub(super) fn unknown_character(c: char, at: usize) -> FormulaError {
         '∑' => "write `sum(f, i in 1..n)`",
         '∏' => "write `prod(f, i in 1..n)`",
         '∫' => "write `integral(f, x in [a, b])`",
+        '∇' => "write `grad(f, x)`",
         '⌊' | '⌋' => "write `floor(x)`",
         '⌈' | '⌉' => "write `ceil(x)`",
         '±' | '∓' => "state both cases, or use `abs`",
