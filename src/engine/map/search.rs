@@ -20,6 +20,10 @@ use crate::engine::statement::at_point;
 
 /// Each search gets this part of the check's budget, and refinement stops once as many boxes have resisted one.
 const ATTEMPTS: u64 = 200;
+/// A proof about functions or distributions throughout a box needs weights that are formulas in the parameters. So if a
+/// corner holds it gets this many parts, and a failure counts for several.
+const DEAR_PARTS: u64 = 25;
+const DEAR_FAILURES: u64 = 5;
 /// A box is given up if no corner is true or false, and it spans at most this part of each axis.
 const BLIND_PARTS: usize = 8;
 /// A box may borrow from this many of the nearest witnesses, and tries to prove a few of them right.
@@ -46,7 +50,8 @@ enum Attempt {
     Settled(Box<RegionProof>),
     /// The boundary seems to cross it.
     Mixed,
-    Resisted,
+    /// It counts as this many failures.
+    Resisted(u64),
     Blind,
 }
 
@@ -89,12 +94,13 @@ impl<'a> MapSearch<'a> {
             let probes: Vec<_> = unseen.map(|corner| (corner.clone(), self.probe(&corner))).collect();
             self.probes.extend(probes);
             let attempts: Vec<_> = boxes.par_iter().map(|spans| self.attempt(spans)).collect();
-            resisted += attempts.iter().filter(|attempt| matches!(attempt, Attempt::Resisted)).count() as u64;
+            resisted +=
+                attempts.iter().map(|own| if let Attempt::Resisted(count) = own { *count } else { 0 }).sum::<u64>();
             let goes_on = resisted < ATTEMPTS && !self.is_late();
             for (spans, attempt) in std::mem::take(&mut boxes).into_iter().zip(attempts) {
                 let proof = match (attempt, self.halves(&spans).filter(|_| goes_on)) {
                     (Attempt::Settled(proof), _) => Some(*proof),
-                    (Attempt::Mixed | Attempt::Resisted, Some(halves)) => {
+                    (Attempt::Mixed | Attempt::Resisted(_), Some(halves)) => {
                         boxes.extend(halves);
                         continue;
                     }
@@ -155,13 +161,14 @@ impl<'a> MapSearch<'a> {
         let (ranges, is_finest) = (MapCertificate::ranges(self.axes, spans), self.halves(spans).is_none());
         let is_small =
             spans.iter().zip(self.axes).all(|([first, last], axis)| (last - first) * BLIND_PARTS <= axis.parts());
+        let (parts, failures) = if holds && self.has_functions() { (DEAR_PARTS, DEAR_FAILURES) } else { (1, 1) };
         let proof = match (witnesses.is_empty(), holds, is_vacuous) {
             (_, false, false) if let Some(proof) = self.refute_by_formula(spans) => Some(proof),
             (false, false, false) => witnesses.into_iter().find_map(|witness| self.refute(&ranges, witness)),
             (false, ..) => return Attempt::Mixed,
             (true, true, true) if !is_finest => return Attempt::Mixed,
             (true, true, _) if !is_finest && !self.is_inside_outline(&ranges) => return Attempt::Mixed,
-            (true, ..) => self.prove(&ranges).filter(|proof| {
+            (true, ..) => self.prove(&ranges, parts).filter(|proof| {
                 // A proof that is in part vacuous would hide the outline of the hypotheses.
                 holds || is_finest || proof.verdict == VerdictKind::Vacuous || self.is_inside_outline(&ranges)
             }),
@@ -169,8 +176,12 @@ impl<'a> MapSearch<'a> {
         match proof {
             Some(proof) => Attempt::Settled(proof.into()),
             None if is_small && probes.iter().all(|probe| **probe == Probe::Unknown) => Attempt::Blind,
-            None => Attempt::Resisted,
+            None => Attempt::Resisted(failures),
         }
+    }
+
+    fn has_functions(&self) -> bool {
+        self.problem.claim().variables.iter().any(|own| own.term.sort().signature().is_some())
     }
 
     /// Tries the functions, sets and distributions that were found nearby, if they fail at each corner of the box.
@@ -205,12 +216,10 @@ impl<'a> MapSearch<'a> {
         self.outline.is_empty() || self.search(&statement) == Some(Conclusion::Truth)
     }
 
-    fn prove(&self, ranges: &[String]) -> Option<RegionProof> {
+    fn prove(&self, ranges: &[String], parts: u64) -> Option<RegionProof> {
         let problem = self.parse(&restricted(self.whole, ranges))?;
-        // A function of a class can be dearer to find than a proof.
-        let budget = self.options.budget.map(|steps| steps.saturating_mul(if self.is_plain { 1 } else { 10 }));
-        let options = Options { budget, ..self.options.clone() };
-        self.settle(&problem).filter(|proof| match proof.verdict {
+        let options = self.with_parts(parts);
+        self.settle(&problem, &options).filter(|proof| match proof.verdict {
             VerdictKind::Proved => prover::has_admissible_point(&problem, &options, &Search),
             verdict => verdict == VerdictKind::Vacuous,
         })
@@ -226,12 +235,16 @@ impl<'a> MapSearch<'a> {
                 (problem.failing_at(ranges.len(), point).ok()?, Witness::new(), Some(point.clone()))
             }
         };
-        let proof = self.settle(&problem).filter(|proof| proof.verdict == VerdictKind::Proved)?;
+        let proof = self.settle(&problem, &self.options).filter(|proof| proof.verdict == VerdictKind::Proved)?;
         Some(RegionProof { verdict: VerdictKind::Refuted, witness, point, ..proof })
     }
 
-    fn settle(&self, problem: &Problem) -> Option<RegionProof> {
-        let argument = self.argue(problem)?;
+    fn with_parts(&self, parts: u64) -> Options {
+        Options { budget: self.options.budget.map(|steps| steps.saturating_mul(parts)), ..self.options.clone() }
+    }
+
+    fn settle(&self, problem: &Problem, options: &Options) -> Option<RegionProof> {
+        let argument = self.argue(problem, options)?;
         let verdict =
             verify::bounded(self.options.deadline, |meter| objects::certify(problem, &argument, meter)).ok()?;
         let theorems = verdict.theorems().into_iter().map(String::from).collect();
@@ -244,12 +257,12 @@ impl<'a> MapSearch<'a> {
     }
 
     fn search(&self, statement: &Statement) -> Option<Conclusion> {
-        Some(self.argue(&self.parse(statement)?)?.shows)
+        Some(self.argue(&self.parse(statement)?, &self.options)?.shows)
     }
 
-    fn argue(&self, problem: &Problem) -> Option<Argument> {
-        let uses = if problem.lemmas().is_empty() { Vec::new() } else { self.options.uses.clone() };
-        match prover::decide(problem, &Options { uses, ..self.options.clone() }, &Search).ok()? {
+    fn argue(&self, problem: &Problem, options: &Options) -> Option<Argument> {
+        let uses = if problem.lemmas().is_empty() { Vec::new() } else { options.uses.clone() };
+        match prover::decide(problem, &Options { uses, ..options.clone() }, &Search).ok()? {
             Outcome::Argued { argument, .. } => Some(argument),
             Outcome::Undecided(_) => None,
         }

@@ -16,9 +16,14 @@ pub(super) fn quadratics(point: &Point) -> Vec<Point> {
         let table = Extension::of(value).filter(Extension::is_smooth)?;
         let is_zero =
             |slope: &Term| slope.is_zero() || rows(slope, 64).is_some_and(|own| own.concat().iter().all(Term::is_zero));
-        let x = Term::fresh_of(table.rows[0][0].sort());
-        let offset = table.rows.iter().find(|row| is_zero(&row[1])).map_or(x.clone(), |row| &x - &row[0]);
-        Some((&table.parameters[end] / 2 * offset.dot(&offset)).of(&x))
+        let x = Term::fresh_of(table.rows.first()?[0].sort());
+        // It touches the table at a stationary point if there is one, since a hypothesis may ask for that.
+        let [at, slope, value] = table.rows.iter().find(|row| is_zero(&row[1])).or(table.rows.first())? else {
+            return None;
+        };
+        let offset = &x - at;
+        let affine = if is_zero(slope) { value.clone() } else { value + slope.dot(&offset) };
+        Some((affine + &table.parameters[end] / 2 * offset.dot(&offset)).of(&x))
     };
     let at = |end| point.iter().map(|(name, own)| (name.clone(), quadratic(own, end).unwrap_or(own.clone()))).collect();
     [1, 0].map(at).into_iter().filter(|changed| changed != point).collect()
