@@ -53,8 +53,7 @@ impl Claim<'_> {
         let argument = match found {
             Outcome::Argued { argument } => argument,
             Outcome::Undecided(prover::Undecided { reason, settled, stuck, near, advice }) => {
-                let near = near.map_or(String::new(), |point| format!(", near {point}"));
-                let stuck = stuck.map(|goal| format!("on `{}`{near}", crate::wording::formula(self.problem, &goal)));
+                let stuck = stuck.and_then(|goal| crate::wording::stuck(self.problem, &goal, near.as_deref()));
                 return Ok(Decided::Open(Undecided { reason, settled, stuck, advice }));
             }
         };

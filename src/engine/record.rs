@@ -7,6 +7,7 @@ use evidence::Search;
 use evidence::protocol::Trace;
 
 use kernel::formula::syntax::{exact_decimal, parse_find};
+use kernel::formula::{Symbol, Term};
 use kernel::number::{Rational, decimal};
 use kernel::{Argument, Conclusion, Meter, Point, Problem, VerdictKind};
 use objects::Certified;
@@ -63,17 +64,22 @@ impl CheckResult {
         (self.witness, self.tables) = (equations, tables.unwrap_or_default());
         let point = with_functions(&argument.shows);
         self.example = point.map(|point| Arc::new((statement.clone(), point.clone())));
+        let meter = Meter::new(reading::STEPS, None);
+        let reading = || Reading::new(problem, point?, &meter);
         let at_witness = || AtWitness::new(problem, argument);
         match verdict.kind() {
             VerdictKind::Refuted => {
-                let read = || Reading::new(problem, point?, &Meter::new(reading::STEPS, None))?.sides();
-                self.sides = at_witness().and_then(|at| sides(problem, &at)).or_else(read);
+                self.sides = at_witness().and_then(|at| sides(problem, &at)).or_else(|| reading()?.sides());
                 self.trace = failing_run(problem, argument);
             }
             VerdictKind::Undefined => {
-                self.undefined = at_witness().and_then(|at| at.undefined_part()).map(|part| formula(problem, &part));
+                let part = at_witness().and_then(|at| at.undefined_part()).or_else(|| only_partial_call(problem));
+                self.undefined = part.map(|part| formula(problem, &part));
             }
             _ => {}
+        }
+        if let Some(mut reading) = self.tables.first().and_then(|_| reading()) {
+            self.tables.iter_mut().for_each(|table| reading.name_rows(table));
         }
         let goal = problem.statement().find.as_deref().and_then(|text| parse_find(text).ok());
         self.bracket = verdict.bracket().zip(goal).map(|((lower, upper), goal)| Bracket {
@@ -93,6 +99,19 @@ fn with_functions(conclusion: &Conclusion) -> Option<&Point> {
         return None;
     };
     point.values().any(|value| value.sort().signature().is_some()).then_some(point)
+}
+
+/// The gradient or the proximal point that is all that could lack a value in the statement.
+fn only_partial_call(problem: &Problem) -> Option<Term> {
+    let claim = problem.claim();
+    let conditions = || claim.hypotheses.iter().chain([&claim.conclusion]);
+    let is_call = |part: &&Term| [Symbol::Gradient, Symbol::Prox].iter().any(|own| part.arguments_of(*own).is_some());
+    let is_only = |call: &&Term| {
+        let value = Term::fresh_of(call.sort());
+        let mut rest = conditions().map(|own| own.substitute(call, &value)).chain(call.args().iter().cloned());
+        rest.all(|part| part.defined() == Term::truth(true))
+    };
+    Term::subterms_of(conditions()).into_iter().filter(is_call).find(is_only).cloned()
 }
 
 fn sides(problem: &Problem, at: &AtWitness) -> Option<Sides> {

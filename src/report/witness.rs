@@ -7,13 +7,14 @@ use crate::wording::{aligned, counted};
 const MAX_ROWS: usize = 8;
 const MAX_WIDTH: usize = 44;
 
-pub(super) fn details(WitnessTable { caption, condition, header, rows, .. }: &WitnessTable) -> Vec<String> {
-    let mut shown = [std::slice::from_ref(header), rows].concat();
+pub(super) fn details(table @ WitnessTable { caption, condition, rows, .. }: &WitnessTable) -> Vec<String> {
+    let mut shown = table.lines();
     let mut is_cut = rows.len() > MAX_ROWS;
     if is_cut {
         shown.splice(MAX_ROWS - 1..rows.len(), [vec!["...".into()]]);
     }
-    for entry in shown.iter_mut().flatten().filter(|entry| entry.starts_with('(') && entry.len() > MAX_WIDTH) {
+    let values = shown.iter_mut().flat_map(|line| line.iter_mut().skip(usize::from(!table.names.is_empty())));
+    for entry in values.filter(|entry| entry.starts_with('(') && entry.len() > MAX_WIDTH) {
         // A vector loses whole entries, so that no number is misread.
         let ends = Vec::from_iter(entry.match_indices(", ").map(|(end, _)| end));
         if let Some(end) = ends.iter().rfind(|end| **end < MAX_WIDTH).or(ends.first()) {
@@ -25,10 +26,13 @@ pub(super) fn details(WitnessTable { caption, condition, header, rows, .. }: &Wi
     [format!("{caption}:")].into_iter().chain(body.map(|line| format!("  {line}"))).collect()
 }
 
-/// All of it on one line.
-pub(super) fn inline(WitnessTable { caption, header, rows, .. }: &WitnessTable) -> String {
-    let rows = rows.iter().map(|row| format!("[{}]", row.join(", ")));
-    format!("{caption}: [{}] = {}", header.join(", "), Vec::from_iter(rows).join(", "))
+/// All of each table, to go on the line of its witness.
+pub(super) fn inline(tables: &[WitnessTable]) -> String {
+    let table = |WitnessTable { caption, header, rows, .. }: &WitnessTable| {
+        let rows = rows.iter().map(|row| format!("[{}]", row.join(", ")));
+        format!("; {caption}: [{}] = {}", header.join(", "), Vec::from_iter(rows).join(", "))
+    };
+    tables.iter().map(table).collect()
 }
 
 #[cfg(test)]
@@ -38,11 +42,10 @@ mod tests {
     #[test]
     fn what_is_left_out_is_marked() {
         let table = |rows: Vec<String>| WitnessTable {
-            variables: Vec::new(),
             caption: "c".into(),
-            condition: None,
             header: vec!["h".into()],
             rows: rows.into_iter().map(|entry| vec![entry]).collect(),
+            ..WitnessTable::default()
         };
         let shown = |rows| Vec::from_iter(details(&table(rows)).iter().map(|line| line.trim().to_owned())).join("|");
         let numbers = |count: u32| Vec::from_iter((1..=count).map(|number| number.to_string()));

@@ -2,7 +2,7 @@
 //! kernel has other terms.
 
 use kernel::Problem;
-use kernel::formula::syntax::{RangeSyntax, parse_declaration};
+use kernel::formula::syntax::{Form, RangeSyntax, parse_declaration, parse_definition};
 use kernel::formula::{Fold, General, Op, Sort, Space, Spatial, Symbol, Term};
 
 pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
@@ -12,8 +12,38 @@ pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     let bindings = problem.statement().vars.iter().flat_map(|text| parse_declaration(text)).flatten();
     let sequences = bindings.filter(|binding| matches!(binding.range, RangeSyntax::Sequence(..)));
     let sequences = sequences.map(|binding| binding.name.text).collect();
-    let text = Speller { problem, sequences, outcome: Term::fresh(false) }.spelled(term, 1).to_string();
+    let text =
+        Speller { problem, sequences, outcome: Term::fresh(false) }.spelled(&with_names(problem, term), 1).to_string();
     text.replace(&format!("({NO_ARGUMENT})"), "")
+}
+
+/// Where the search gave up, unless that says nothing: it is a bare truth value, or is in unknowns of the search's own.
+pub(crate) fn stuck(problem: &Problem, goal: &Term, near: Option<&str>) -> Option<String> {
+    // No name of a spec has a point.
+    let is_internal = |name: &str| name.contains('.');
+    if [true, false].map(Term::truth).contains(goal) || goal.variables().iter().filter_map(Term::name).any(is_internal)
+    {
+        return None;
+    }
+    let near = near.filter(|point| !point.split(", ").filter_map(|part| part.split(" = ").next()).any(is_internal));
+    Some(format!("on `{}`{}", formula(problem, goal), near.map_or(String::new(), |point| format!(", near {point}"))))
+}
+
+/// The term with the name of each function of `let` that it takes as a whole.
+fn with_names(problem: &Problem, term: &Term) -> Term {
+    let is_formula = |function: &Term| matches!(function.op(), Op::General(General::Lambda(..)));
+    if !term.subterms().into_iter().any(is_formula) {
+        return term.clone();
+    }
+    let definitions = problem.statement().lets.iter().flat_map(|text| parse_definition(text));
+    let named = |name: String| {
+        // Only a property takes a function by its name, and this one takes any.
+        let property = problem.formula(&format!("lipschitz({name}, 1)")).ok()?;
+        let function = property.args().first().filter(|own| property.as_property().is_some() && is_formula(own))?;
+        Some((function.clone(), Term::variable_of(&name, function.sort(), false)))
+    };
+    let functions = definitions.filter(|own| matches!(own.form, Form::Function(_))).map(|own| own.name.text);
+    term.replace(&Vec::from_iter(functions.filter_map(named)))
 }
 
 /// No variable is a condition, so a text stands for one as a call with this argument, which is then removed.
@@ -94,10 +124,17 @@ impl Speller<'_> {
             (Op::General(General::Symbol(Symbol::Transpose)), [row]) if *row.op() == Op::Mul => {
                 entry(&row.args()[0].arguments_of(Symbol::Transpose)?[0], &row.args()[1])?
             }
-            (Op::Fold(fold @ (Fold::Sum | Fold::Product | Fold::Maximum), _), [first, last, ..]) => {
+            (Op::General(General::Symbol(Symbol::Power)), [matrix, exponent]) => {
+                let operand = |own: &Term| own.name().map_or_else(|| format!("({own})"), String::from);
+                let natural = exponent.as_small_integer().filter(|k| *k >= 0).map(|k| k.to_string());
+                format!("{}^{}", operand(matrix), natural.unwrap_or_else(|| operand(exponent)))
+            }
+            (Op::General(General::Symbol(Symbol::All)), [range, body]) => self.all(range, body, depth)?,
+            (Op::Fold(fold @ (Fold::Sum | Fold::Product | Fold::Maximum | Fold::ForAll), _), [first, last, ..]) => {
                 let name = match fold {
                     Fold::Sum => "sum",
                     Fold::Product => "prod",
+                    Fold::ForAll => "all",
                     _ => "max",
                 };
                 let index = Term::variable(&format!("i{}", "'".repeat(depth)), true);
@@ -106,6 +143,17 @@ impl Speller<'_> {
             _ => return None,
         };
         stand_in(&text, part.sort())
+    }
+
+    fn all(&self, range: &Term, body: &Term, depth: usize) -> Option<String> {
+        let sort = body.sort().signature()?.0.first()?;
+        let point = Term::fresh_of(sort);
+        let is_integer = point.is_number() && range.at(&point).operands(&Op::And).contains(&point.integral());
+        let name = format!("{}{}", if is_integer { "i" } else { "v" }, "'".repeat(depth));
+        // The kernel knows how to write a range, and calls its points `x'`.
+        let frame = Term::every(range, &stand_in("_", &Sort::Condition)?.of(&point)).to_string();
+        let range = frame.split_once(", ")?.1.replace("x'", &name);
+        Some(format!("all({}, {range}", self.spelled(&body.at(&Term::variable_of(&name, sort, true)), depth + 1)))
     }
 
     /// The expectation of a formula in the outcome.

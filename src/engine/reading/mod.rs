@@ -1,6 +1,8 @@
 //! The values of formulas at a witness with functions and sets, read off its tables or computed from its formulas. They
 //! are only shown, and no verdict rests on them.
 
+mod points;
+
 use kernel::formula::evaluate::{NoEnvironment, Value, truth_of};
 use kernel::formula::expansion::Expansion;
 use kernel::formula::{General, Meter, Op, Space, Symbol, Term, relation_name};
@@ -9,6 +11,7 @@ use kernel::rules::directional_derivative;
 use kernel::{Point, Problem};
 use verify::witness::written;
 
+pub(crate) use self::points::domain;
 use crate::outcome::Sides;
 use crate::wording::{Extension, as_ball, formula};
 
@@ -31,7 +34,7 @@ impl<'a> Reading<'a> {
     }
 
     /// The term with the witness in place of the variables.
-    pub fn instance(&self, term: &Term) -> Term {
+    fn instance(&self, term: &Term) -> Term {
         (self.at_point)(term)
     }
 
@@ -102,25 +105,28 @@ impl<'a> Reading<'a> {
         truth_of(&self.expansion.term(condition).ok()?.value(BITS, &NoEnvironment, self.meter).ok()?)
     }
 
-    /// The first comparison of the claim that is seen to fail.
+    /// The first comparison of the claim that is seen to fail, together with all its alternatives.
     pub fn sides(&mut self) -> Option<Sides> {
-        let claim = &self.problem.claim().conclusion;
-        let mut parts = claim.operands(&Op::And).into_iter().flat_map(|part| part.operands(&Op::Or));
-        parts.find_map(|part| {
-            let [left, right] = part.args() else { return None };
-            let relation = match part.op() {
-                Op::Compare(signs) => relation_name(*signs),
-                _ => part.arguments_of(Symbol::Same).map(|_| "==")?,
-            };
-            let sides = [self.value(left)?, self.value(right)?];
-            self.truth(&part.with_args(sides.to_vec())).filter(|is_true| !is_true)?;
-            let [left, right] = match sides[0].is_number() {
-                true => self.told_apart(&sides)?,
-                false => [written(&sides[0])?, written(&sides[1])?],
-            };
-            let part = (part != *claim).then(|| formula(self.problem, &part));
-            Some(Sides { left, relation: relation.into(), right, part })
+        self.problem.claim().conclusion.operands(&Op::And).into_iter().find_map(|part| {
+            let alternatives = part.operands(&Op::Or).into_iter().map(|own| self.failing(&own));
+            alternatives.collect::<Option<Vec<_>>>()?.into_iter().next()
         })
+    }
+
+    fn failing(&mut self, comparison: &Term) -> Option<Sides> {
+        let [left, right] = comparison.args() else { return None };
+        let relation = match comparison.op() {
+            Op::Compare(signs) => relation_name(*signs),
+            _ => comparison.arguments_of(Symbol::Same).map(|_| "==")?,
+        };
+        let sides = [self.value(left)?, self.value(right)?];
+        self.truth(&comparison.with_args(sides.to_vec())).filter(|is_true| !is_true)?;
+        let [left, right] = match sides[0].is_number() {
+            true => self.told_apart(&sides)?,
+            false => [written(&sides[0])?, written(&sides[1])?],
+        };
+        let part = (*comparison != self.problem.claim().conclusion).then(|| formula(self.problem, comparison));
+        Some(Sides { left, relation: relation.into(), right, part })
     }
 
     /// Two numbers, exactly if they are short, and otherwise with the digits that it takes to see a difference.

@@ -11,6 +11,7 @@ const BOTTOM: f64 = 304.0;
 /// The length of a tangent, and of the longest arrow.
 const STROKE: f64 = 36.0;
 const GREY: &str = "#6e7781";
+const FILLS: [&str; 3] = [GREY, STYLES[4].0, STYLES[5].0];
 
 pub(super) fn figures(subject: &str, sketch: &Sketch) -> Vec<Figure> {
     if sketch.is_planar {
@@ -104,8 +105,12 @@ impl Canvas {
             @for ([x, y], text) in labels {
                 @let is_left = x < LEFT.midpoint(RIGHT);
                 circle cx=(x) cy=(y) r="5" fill="none" stroke=(INK) {}
-                text x=(x + if is_left { 8.0 } else { -8.0 }) y=(y - 8.0) text-anchor=(if is_left { "start" } else { "end" })
-                    stroke="#fff" stroke-width="3" paint-order="stroke" { (plain(&text)) }
+                g transform={ "translate(" (x + if is_left { 8.0 } else { -8.0 }) " " (y - 8.0) ")" }
+                    text-anchor=(if is_left { "start" } else { "end" }) {
+                    // A halo, since not every viewer knows `paint-order`.
+                    text stroke="#fff" stroke-width="3" aria-hidden="true" { (plain(&text)) }
+                    text { (plain(&text)) }
+                }
             }
         };
         Figure { caption, x: self.x, y: Some(self.y), bottom: BOTTOM, marks, legend }
@@ -205,8 +210,10 @@ fn plane(subject: &str, sketch: &Sketch) -> Option<Figure> {
     places.extend(sketch.sets.iter().flat_map(|(_, set)| corners(set)));
     let canvas = Canvas::new(["first entry", "second entry"], &places, true)?;
     let (mut marks, mut legend) = (Vec::new(), Vec::new());
-    let shaded = |shape: Markup| html! { g.set fill="#e7eaee" stroke=(GREY) stroke-linecap="round" { (shape) } };
-    for (name, set) in &sketch.sets {
+    for ((name, set), fill) in sketch.sets.iter().zip(FILLS.into_iter().cycle()) {
+        let shaded = |shape: Markup| {
+            html! { g.set fill=(fill) fill-opacity="0.25" stroke=(fill) stroke-linecap="round" { (shape) } }
+        };
         marks.push(shaded(match set {
             Set::Ball(centre, radius) => {
                 let ([x, y], radius) = (canvas.at(*centre), canvas.along([*radius, 0.0])[0].max(3.0));

@@ -1,17 +1,16 @@
 //! What there is to draw of a witness on a line or in a plane, in floating point.
 
 use indexmap::IndexSet;
-use kernel::formula::syntax::{Form, RangeSyntax, parse_declaration, parse_definition};
-use kernel::formula::{General, Meter, Op, Sort, Space, Symbol, Term};
+use kernel::formula::syntax::{RangeSyntax, parse_declaration};
+use kernel::formula::{Meter, Sort, Space, Term};
 use kernel::map::approx_value;
 use kernel::{Point, Problem, Statement};
 use verify::witness::rows;
 
-use crate::engine::reading::{Reading, STEPS};
+use crate::engine::reading::{Reading, STEPS, domain};
 use crate::engine::statement::registry;
 use crate::wording::{Extension, as_ball};
 
-const MAX_INDEX: i64 = 200;
 /// The parts of the graph of a formula.
 const PARTS: i64 = 64;
 
@@ -22,7 +21,7 @@ pub(super) struct Sketch {
     pub is_planar: bool,
     /// The sequences of `let`, with the index of each element.
     pub paths: Vec<(String, Vec<(i64, Place)>)>,
-    /// The variables that are points.
+    /// The variables and the values of `let` that are points.
     pub points: Vec<(String, Place)>,
     pub functions: Vec<Function>,
     pub sets: Vec<(String, Set)>,
@@ -74,24 +73,14 @@ fn subjects<'a>(problem: &'a Problem, point: &'a Point) -> Vec<(&'a String, &'a 
     found
 }
 
-fn domain(function: &Term) -> Option<&Sort> {
-    function.sort().signature()?.0.first()
-}
-
 impl Sketch {
     pub fn of(statement: &Statement, point: &Point) -> Option<Sketch> {
         let (problem, meter) = (Problem::parse(statement, registry(statement)).ok()?, Meter::new(STEPS, None));
         let (subjects, mut reading) = (subjects(&problem, point), Reading::new(&problem, point, &meter)?);
         let &(_, first, value) = subjects.first()?;
         let (sort, is_planar) = (domain(first)?, domain(value)?.column()? == Space::Fixed(2));
-        let paths = iterates(&problem, sort, &mut reading);
-        let reads = read_points(&problem, sort);
-        // Among numbers, only those at which the statement reads a function are points.
-        let variables = problem.claim().variables.iter().map(|own| &own.term).filter(|own| own.sort() == sort);
-        let is_point = |own: &&Term| !own.is_number() || reads.contains(*own);
-        let named = Vec::from_iter(variables.filter(is_point).filter_map(|own| Some((own, reading.value(own)?))));
-
-        let mut visited = IndexSet::<Term>::from_iter(reads.iter().filter_map(|at| reading.value(at)));
+        let (paths, named) = (reading.iterates(sort), reading.named(sort));
+        let mut visited = IndexSet::from_iter(reading.arguments(sort).iter().filter_map(|at| reading.value(at)));
         visited.extend(paths.iter().flat_map(|(_, path)| path).map(|(_, at)| at.clone()));
         visited.extend(named.iter().map(|(_, at)| at.clone()));
         let (mut functions, mut sets) = (Vec::new(), Vec::new());
@@ -112,43 +101,11 @@ impl Sketch {
         Some(Sketch {
             is_planar,
             paths: paths.into_iter().map(|(name, path)| (name, placed(path))).collect(),
-            points: named.iter().filter_map(|(own, at)| Some((own.to_string(), place(at)?))).collect(),
+            points: named.into_iter().filter_map(|(name, at)| Some((name, place(&at)?))).collect(),
             functions,
             sets,
         })
     }
-}
-
-/// The points at which the statement takes a value, a gradient, a proximal point or a projection.
-fn read_points(problem: &Problem, sort: &Sort) -> IndexSet<Term> {
-    let whole = problem.claim().failure().unrolled();
-    let is_read = |part: &&Term| {
-        use Symbol::{Apply, Gradient, Projection, Prox};
-        matches!(part.op(), Op::General(General::Symbol(Apply | Gradient | Prox | Projection)))
-    };
-    let points = whole.subterms().into_iter().filter(is_read).filter_map(|part| part.args().last());
-    points.filter(|at| at.sort() == sort).cloned().collect()
-}
-
-/// Each sequence of points in `let`, up to the last index that the claim has, or as far as a table goes.
-fn iterates(problem: &Problem, sort: &Sort, reading: &mut Reading) -> Vec<(String, Vec<(i64, Term)>)> {
-    let claim = reading.instance(&problem.claim().conclusion);
-    let index = |part: &Term| match (part.op(), part.args()) {
-        (Op::Element(..), [index, ..]) | (Op::Fold(..), [_, index, ..]) => index.as_small_integer(),
-        _ => None,
-    };
-    let last = claim.subterms().into_iter().filter_map(index).max().unwrap_or(0).min(MAX_INDEX);
-    let definitions = problem.statement().lets.iter().flat_map(|text| parse_definition(text));
-    let sequences = definitions.filter(|own| matches!(own.form, Form::Element(_))).map(|own| own.name.text);
-    let mut path = |name: &String| {
-        let element = |k: i64| {
-            let element = problem.formula(&format!("{name}[{k}]")).ok().filter(|element| element.sort() == sort)?;
-            Some((k, reading.value(&element).filter(|value| place(value).is_some())?))
-        };
-        Vec::from_iter((0..=last).map(element).skip_while(Option::is_none).map_while(|found| found))
-    };
-    let paths = IndexSet::<String>::from_iter(sequences).into_iter().map(|name| (path(&name), name));
-    paths.filter(|(path, _)| path.len() > 1).map(|(path, name)| (name, path)).collect()
 }
 
 fn of_table(name: &str, table: &Extension) -> Function {

@@ -54,11 +54,10 @@ pub(super) fn cells(entry @ Entry { check, cells, .. }: &Entry, digits: usize) -
 /// The tables in the witnesses of a result and of its steps, with captions that start with `prefix`.
 pub(super) fn of_witnesses(prefix: &str, result: &CheckResult) -> Vec<Table> {
     let of_steps = (1..).zip(&result.steps).map(|(number, step)| (format!("step {number}: "), &step.tables));
-    let table = |place: &str, WitnessTable { caption, condition, header, rows, .. }: &WitnessTable| Table {
-        caption: format!("{prefix}{place}{caption}"),
-        header: header.clone(),
-        rows: rows.clone(),
-        note: condition.as_ref().map(|condition| format!("To recheck: {condition}.")),
+    let table = |place: &str, own: &WitnessTable| {
+        let mut rows = own.lines();
+        let note = own.condition.as_ref().map(|condition| format!("To recheck: {condition}."));
+        Table { caption: format!("{prefix}{place}{}", own.caption), header: rows.remove(0), rows, note }
     };
     let all = of_steps.chain([(String::new(), &result.tables)]);
     all.flat_map(|(place, tables)| Vec::from_iter(tables.iter().map(|own| table(&place, own)))).collect()

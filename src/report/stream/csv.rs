@@ -8,6 +8,7 @@ use kernel::family::enclose;
 use super::{Ending, Layout};
 use crate::engine::plan::Plan;
 use crate::engine::rows::Row;
+use crate::outcome::Step;
 use crate::report::{steps, witness};
 use crate::wording::{assignments, plain};
 
@@ -76,8 +77,7 @@ impl Layout for Csv {
     fn row(&mut self, row: &Row, out: &mut dyn Write) -> io::Result<()> {
         let result = row.result();
         let (lower, upper) = result.bracket.as_ref().map(|ends| (ends.lower.clone(), ends.upper.clone())).unzip();
-        let tables = String::from_iter(result.tables.iter().map(|table| format!("; {}", witness::inline(table))));
-        let witness = result.witness.as_deref().map(|point| assignments(point) + &tables);
+        let witness = result.witness.as_deref().map(|point| assignments(point) + &witness::inline(&result.tables));
         let mut fields = vec![result.file.clone(), result.check.clone(), result.verdict.to_string()];
         fields.extend([Some(result.as_expected.to_string()), lower, upper, witness].map(Option::unwrap_or_default));
         for (columns, values) in [(&self.swept, &result.cell), (&self.shown, &result.shown)] {
@@ -87,7 +87,8 @@ impl Layout for Csv {
             }
         }
         fields.push(Vec::from_iter(result.shortfalls.iter().map(|lack| lack.meaning())).join("; "));
-        fields.push(Vec::from_iter((1..).zip(&result.steps).map(steps::outcome)).join("; "));
+        let step = |(number, step): (usize, &Step)| steps::outcome((number, step)) + &witness::inline(&step.tables);
+        fields.push(Vec::from_iter((1..).zip(&result.steps).map(step)).join("; "));
         fields.push(steps::trusted(&result).join("; "));
         self.record(fields, out)
     }

@@ -61,6 +61,6 @@ impl Joint {
         };
         let rows = self.atoms.iter().map(|(values, mass)| [chosen(values), vec![decimal::format(mass)]].concat());
         let header = [&variables[..], &["probability".into()]].concat();
-        Some(WitnessTable { variables, caption, condition: None, header, rows: rows.collect() })
+        Some(WitnessTable { variables, caption, header, rows: rows.collect(), ..WitnessTable::default() })
     }
 }

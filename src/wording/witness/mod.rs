@@ -54,7 +54,7 @@ pub(crate) fn witness(statement: &Statement, point: &Point) -> (Equations, Vec<W
 }
 
 /// A number, or a vector or a matrix by its entries.
-fn entries(value: &Term) -> Option<String> {
+pub(crate) fn entries(value: &Term) -> Option<String> {
     written(value).or_else(|| {
         value.sort().column().filter(|space| *space != Space::Line)?;
         Some(format!("({})", Vec::from_iter(rows(value, MAX_ENTRIES)?.concat().iter().map(Term::to_string)).join(", ")))

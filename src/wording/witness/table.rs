@@ -68,14 +68,17 @@ impl<'a> Extension<'a> {
         format!("{f} extends these rows with {properties}, {reason}")
     }
 
-    /// The theorem's hypotheses, in its own names.
+    /// The theorem's hypotheses about the rows, in its own names.
     fn condition(&self) -> Option<String> {
         let (parameters, _, data) = extension_variables(self.theorem)?;
-        let [first, second] = data.map(|row| Vec::from_iter(row.iter().map(Term::to_string)).join(", "));
+        let [first, second] = data.map(|row| Vec::from_iter(row.iter().map(Term::to_string)));
+        let is_about_rows =
+            |text: &&str| text.split(|c: char| !c.is_alphanumeric()).any(|word| first.iter().any(|own| own == word));
+        let needs = Vec::from_iter(self.theorem.statement.assume.iter().map(String::as_str).filter(is_about_rows));
         let values = parameters.iter().zip(self.parameters).map(|(name, value)| format!("{name} = {value}"));
         let values = Vec::from_iter(values).join(", ");
         let with = if values.is_empty() { values } else { format!(", for {values}") };
-        Some(format!("any two rows ({first}) and ({second}) have {}{with}", self.theorem.statement.assume.join("; ")))
+        Some(format!("any two rows ({}) and ({}) have {}{with}", first.join(", "), second.join(", "), needs.join("; ")))
     }
 
     pub(super) fn table(&self, name: &str) -> WitnessTable {
@@ -88,9 +91,11 @@ impl<'a> Extension<'a> {
         WitnessTable {
             variables: vec![name.into()],
             caption: self.caption(name),
+            theorem: Some(self.theorem.name.clone()),
             condition: self.condition(),
             header: header.iter().map(|title| title.to_string()).collect(),
             rows: self.written(),
+            names: Vec::new(),
         }
     }
 }
