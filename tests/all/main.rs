@@ -5,9 +5,11 @@ mod barron;
 mod baselines;
 mod certificates;
 mod citations;
+mod classes;
 mod commands;
 mod descents;
 mod evolutions;
+mod expectations;
 mod export;
 #[cfg(unix)]
 mod faults;
