@@ -57,7 +57,8 @@ fn described(key: &str) -> Option<Value> {
         "claim" => (text(), "The condition to decide"),
         "vars" => (
             texts(),
-            "Variables with their ranges, such as `x in [0, 1]`, `u, v in R^d` or `a[0..] in R`. They mean \"for all\"",
+            "Variables with their ranges, such as `x in [0, 1]`, `u, v in R^d`, `a[0..] in R`, `f: R^d -> R` or \
+             `X in random(R)`. They mean \"for all\"",
         ),
         "map" => (texts(), "One or two real parameters, such as `r in (0, 1]`, over which the verdict is charted"),
         "assume" => (texts(), "Hypotheses"),
