@@ -1,13 +1,15 @@
 //! From what the kernel accepted to a result.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use evidence::Search;
 use evidence::protocol::Trace;
 
 use kernel::formula::syntax::{exact_decimal, parse_find};
+use kernel::formula::{Symbol, Term};
 use kernel::number::{Rational, decimal};
-use kernel::{Argument, Meter, Problem, VerdictKind};
+use kernel::{Argument, Conclusion, Meter, Point, Problem, VerdictKind};
 use objects::Certified;
 use objects::protocol::{Evidence, Protocol};
 use prover::{AtWitness, DEFAULT_BUDGET, FailingComparison, Options};
@@ -15,9 +17,10 @@ use serde::Deserialize;
 use verify::{is_late, witness};
 
 use super::methods;
+use super::reading::{self, Reading};
 use crate::outcome::{Bracket, CheckResult, Citation, Shortfall, Sides, Undecided};
 use crate::spec::Verdict;
-use crate::wording::formula;
+use crate::wording::{self, formula};
 
 impl CheckResult {
     /// Leaves a claim that holds undecided, unless a point meets its hypotheses. A bracket has its witness.
@@ -55,19 +58,28 @@ impl CheckResult {
 
     /// Takes over the witness and the bracket, and nothing that would pass for a verdict.
     pub(crate) fn illustrate(&mut self, problem: &Problem, argument: &Argument, verdict: &kernel::Verdict) {
-        self.witness = verdict
-            .witness()
-            .map(|point| witness::equations(problem.statement(), point.iter().map(|(name, value)| (name, value))));
+        let statement = problem.statement();
+        let shown = verdict.witness().map(|point| wording::witness(statement, &point.iter().cloned().collect()));
+        let (equations, tables) = shown.unzip();
+        (self.witness, self.tables) = (equations, tables.unwrap_or_default());
+        let point = with_functions(&argument.shows);
+        self.example = point.map(|point| Arc::new((statement.clone(), point.clone())));
+        let meter = Meter::new(reading::STEPS, None);
+        let reading = || Reading::new(problem, point?, &meter);
         let at_witness = || AtWitness::new(problem, argument);
         match verdict.kind() {
             VerdictKind::Refuted => {
-                self.sides = at_witness().and_then(|at| sides(problem, &at));
+                self.sides = at_witness().and_then(|at| sides(problem, &at)).or_else(|| reading()?.sides());
                 self.trace = failing_run(problem, argument);
             }
             VerdictKind::Undefined => {
-                self.undefined = at_witness().and_then(|at| at.undefined_part()).map(|part| formula(problem, &part));
+                let part = at_witness().and_then(|at| at.undefined_part()).or_else(|| only_partial_call(problem));
+                self.undefined = part.map(|part| formula(problem, &part));
             }
             _ => {}
+        }
+        if let Some(mut reading) = self.tables.first().and_then(|_| reading()) {
+            self.tables.iter_mut().for_each(|table| reading.name_rows(table));
         }
         let goal = problem.statement().find.as_deref().and_then(|text| parse_find(text).ok());
         self.bracket = verdict.bracket().zip(goal).map(|((lower, upper), goal)| Bracket {
@@ -76,6 +88,30 @@ impl CheckResult {
             upper: outward_decimal(upper, decimal::round_up),
         });
     }
+}
+
+/// The witness, if one of its values is a function, a set or the like.
+fn with_functions(conclusion: &Conclusion) -> Option<&Point> {
+    let (Conclusion::Counterexample(point)
+    | Conclusion::UndefinedAt(point)
+    | Conclusion::Bracket { witness: point, .. }) = conclusion
+    else {
+        return None;
+    };
+    point.values().any(|value| value.sort().signature().is_some()).then_some(point)
+}
+
+/// The gradient or the proximal point that is all that could lack a value in the statement.
+fn only_partial_call(problem: &Problem) -> Option<Term> {
+    let claim = problem.claim();
+    let conditions = || claim.hypotheses.iter().chain([&claim.conclusion]);
+    let is_call = |part: &&Term| [Symbol::Gradient, Symbol::Prox].iter().any(|own| part.arguments_of(*own).is_some());
+    let is_only = |call: &&Term| {
+        let value = Term::fresh_of(call.sort());
+        let mut rest = conditions().map(|own| own.substitute(call, &value)).chain(call.args().iter().cloned());
+        rest.all(|part| part.defined() == Term::truth(true))
+    };
+    Term::subterms_of(conditions()).into_iter().filter(is_call).find(is_only).cloned()
 }
 
 fn sides(problem: &Problem, at: &AtWitness) -> Option<Sides> {

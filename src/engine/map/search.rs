@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use evidence::Search;
+use indexmap::IndexSet;
 use kernel::formula::Term;
 use kernel::formula::syntax::parse_binding;
 use kernel::map::{Axis, MapCertificate, RegionProof, Span, Tile, Witness, failing, restricted};
@@ -14,12 +15,20 @@ use objects::KINDS;
 use prover::{Options, Outcome};
 use rayon::prelude::*;
 
+use super::witnesses::{fails_at, quadratics};
 use crate::engine::statement::at_point;
 
 /// Each search gets this part of the check's budget, and refinement stops once as many boxes have resisted one.
 const ATTEMPTS: u64 = 200;
+/// A proof about functions or distributions throughout a box needs weights that are formulas in the parameters. So if a
+/// corner holds it gets this many parts, and a failure counts for several.
+const DEAR_PARTS: u64 = 25;
+const DEAR_FAILURES: u64 = 5;
 /// A box is given up if no corner is true or false, and it spans at most this part of each axis.
 const BLIND_PARTS: usize = 8;
+/// A box may borrow from this many of the nearest witnesses, and tries to prove a few of them right.
+const NEIGHBOURS: usize = 16;
+const BORROWED: usize = 2;
 
 /// What a search says at one point.
 #[derive(PartialEq)]
@@ -41,11 +50,13 @@ enum Attempt {
     Settled(Box<RegionProof>),
     /// The boundary seems to cross it.
     Mixed,
-    Resisted,
+    /// It counts as this many failures.
+    Resisted(u64),
     Blind,
 }
 
 pub(crate) struct MapSearch<'a> {
+    problem: &'a Problem,
     whole: &'a Statement,
     axes: &'a [Axis],
     options: Options,
@@ -61,11 +72,12 @@ impl<'a> MapSearch<'a> {
         let (whole, claim) = (problem.statement(), problem.claim());
         let others = &claim.variables[axes.len()..];
         let is_outline = |hypothesis: &Term| others.iter().all(|other| !hypothesis.contains(&other.term));
-        let assumed = whole.assume.iter().zip(&claim.hypotheses[claim.hypotheses.len() - whole.assume.len()..]);
-        let outline = assumed.filter(|(_, term)| is_outline(term)).map(|(text, _)| format!("({text})")).collect();
+        let assumed = whole.assume.iter().filter(|text| problem.formula(text).is_ok_and(|term| is_outline(&term)));
+        let outline = assumed.map(|text| format!("({text})")).collect();
         let budget = Some(options.budget.unwrap_or(prover::DEFAULT_BUDGET) / ATTEMPTS);
         let is_plain = whole.vars.iter().all(|text| parse_binding(text).is_ok()) && !claim.failure().is_general();
-        MapSearch { whole, axes, options: Options { budget, ..options }, outline, is_plain, probes: BTreeMap::new() }
+        let options = Options { budget, ..options };
+        MapSearch { problem, whole, axes, options, outline, is_plain, probes: BTreeMap::new() }
     }
 
     pub fn is_late(&self) -> bool {
@@ -82,12 +94,13 @@ impl<'a> MapSearch<'a> {
             let probes: Vec<_> = unseen.map(|corner| (corner.clone(), self.probe(&corner))).collect();
             self.probes.extend(probes);
             let attempts: Vec<_> = boxes.par_iter().map(|spans| self.attempt(spans)).collect();
-            resisted += attempts.iter().filter(|attempt| matches!(attempt, Attempt::Resisted)).count() as u64;
+            resisted +=
+                attempts.iter().map(|own| if let Attempt::Resisted(count) = own { *count } else { 0 }).sum::<u64>();
             let goes_on = resisted < ATTEMPTS && !self.is_late();
             for (spans, attempt) in std::mem::take(&mut boxes).into_iter().zip(attempts) {
                 let proof = match (attempt, self.halves(&spans).filter(|_| goes_on)) {
                     (Attempt::Settled(proof), _) => Some(*proof),
-                    (Attempt::Mixed | Attempt::Resisted, Some(halves)) => {
+                    (Attempt::Mixed | Attempt::Resisted(_), Some(halves)) => {
                         boxes.extend(halves);
                         continue;
                     }
@@ -148,12 +161,14 @@ impl<'a> MapSearch<'a> {
         let (ranges, is_finest) = (MapCertificate::ranges(self.axes, spans), self.halves(spans).is_none());
         let is_small =
             spans.iter().zip(self.axes).all(|([first, last], axis)| (last - first) * BLIND_PARTS <= axis.parts());
+        let (parts, failures) = if holds && self.has_functions() { (DEAR_PARTS, DEAR_FAILURES) } else { (1, 1) };
         let proof = match (witnesses.is_empty(), holds, is_vacuous) {
+            (_, false, false) if let Some(proof) = self.refute_by_formula(spans) => Some(proof),
             (false, false, false) => witnesses.into_iter().find_map(|witness| self.refute(&ranges, witness)),
             (false, ..) => return Attempt::Mixed,
             (true, true, true) if !is_finest => return Attempt::Mixed,
             (true, true, _) if !is_finest && !self.is_inside_outline(&ranges) => return Attempt::Mixed,
-            (true, ..) => self.prove(&ranges).filter(|proof| {
+            (true, ..) => self.prove(&ranges, parts).filter(|proof| {
                 // A proof that is in part vacuous would hide the outline of the hypotheses.
                 holds || is_finest || proof.verdict == VerdictKind::Vacuous || self.is_inside_outline(&ranges)
             }),
@@ -161,8 +176,38 @@ impl<'a> MapSearch<'a> {
         match proof {
             Some(proof) => Attempt::Settled(proof.into()),
             None if is_small && probes.iter().all(|probe| **probe == Probe::Unknown) => Attempt::Blind,
-            None => Attempt::Resisted,
+            None => Attempt::Resisted(failures),
         }
+    }
+
+    fn has_functions(&self) -> bool {
+        self.problem.claim().variables.iter().any(|own| own.term.sort().signature().is_some())
+    }
+
+    /// Tries the functions, sets and distributions that were found nearby, if they fail at each corner of the box.
+    fn refute_by_formula(&self, spans: &[Span]) -> Option<RegionProof> {
+        let has_function = |point: &Point| point.values().any(|value| value.sort().signature().is_some());
+        let mut known = Vec::from_iter(self.probes.iter().filter_map(|(corner, probe)| match probe {
+            Probe::Fails(Counterexample::Terms(point)) if has_function(point) => Some((corner, point)),
+            _ => None,
+        }));
+        known.sort_by_key(|(corner, _)| {
+            corner.iter().zip(spans).map(|(line, [first, last])| (2 * line).abs_diff(first + last)).sum::<usize>()
+        });
+        let nearest = known.into_iter().take(NEIGHBOURS);
+        let mut candidates =
+            IndexSet::<Point>::from_iter(nearest.flat_map(|(_, at)| [vec![at.clone()], quadratics(at)].concat()));
+        let parameters = |corner: &Vec<usize>| {
+            let value = |(axis, line): (&Axis, &usize)| {
+                Some((axis.name.clone(), self.problem.formula(&axis.lines[*line].0).ok()?))
+            };
+            self.axes.iter().zip(corner).map(value).collect::<Option<Point>>()
+        };
+        candidates.first()?;
+        let corners: Vec<Point> = corners(spans).iter().map(parameters).collect::<Option<_>>()?;
+        let failing = candidates.drain(..).filter(|point| corners.iter().all(|at| fails_at(self.problem, point, at)));
+        let ranges = MapCertificate::ranges(self.axes, spans);
+        failing.take(BORROWED).find_map(|point| self.refute(&ranges, &Counterexample::Terms(point)))
     }
 
     fn is_inside_outline(&self, ranges: &[String]) -> bool {
@@ -171,10 +216,11 @@ impl<'a> MapSearch<'a> {
         self.outline.is_empty() || self.search(&statement) == Some(Conclusion::Truth)
     }
 
-    fn prove(&self, ranges: &[String]) -> Option<RegionProof> {
+    fn prove(&self, ranges: &[String], parts: u64) -> Option<RegionProof> {
         let problem = self.parse(&restricted(self.whole, ranges))?;
-        self.settle(&problem).filter(|proof| match proof.verdict {
-            VerdictKind::Proved => prover::has_admissible_point(&problem, &self.options, &Search),
+        let options = self.with_parts(parts);
+        self.settle(&problem, &options).filter(|proof| match proof.verdict {
+            VerdictKind::Proved => prover::has_admissible_point(&problem, &options, &Search),
             verdict => verdict == VerdictKind::Vacuous,
         })
     }
@@ -189,12 +235,16 @@ impl<'a> MapSearch<'a> {
                 (problem.failing_at(ranges.len(), point).ok()?, Witness::new(), Some(point.clone()))
             }
         };
-        let proof = self.settle(&problem).filter(|proof| proof.verdict == VerdictKind::Proved)?;
+        let proof = self.settle(&problem, &self.options).filter(|proof| proof.verdict == VerdictKind::Proved)?;
         Some(RegionProof { verdict: VerdictKind::Refuted, witness, point, ..proof })
     }
 
-    fn settle(&self, problem: &Problem) -> Option<RegionProof> {
-        let argument = self.argue(problem)?;
+    fn with_parts(&self, parts: u64) -> Options {
+        Options { budget: self.options.budget.map(|steps| steps.saturating_mul(parts)), ..self.options.clone() }
+    }
+
+    fn settle(&self, problem: &Problem, options: &Options) -> Option<RegionProof> {
+        let argument = self.argue(problem, options)?;
         let verdict =
             verify::bounded(self.options.deadline, |meter| objects::certify(problem, &argument, meter)).ok()?;
         let theorems = verdict.theorems().into_iter().map(String::from).collect();
@@ -207,12 +257,12 @@ impl<'a> MapSearch<'a> {
     }
 
     fn search(&self, statement: &Statement) -> Option<Conclusion> {
-        Some(self.argue(&self.parse(statement)?)?.shows)
+        Some(self.argue(&self.parse(statement)?, &self.options)?.shows)
     }
 
-    fn argue(&self, problem: &Problem) -> Option<Argument> {
-        let uses = if problem.lemmas().is_empty() { Vec::new() } else { self.options.uses.clone() };
-        match prover::decide(problem, &Options { uses, ..self.options.clone() }, &Search).ok()? {
+    fn argue(&self, problem: &Problem, options: &Options) -> Option<Argument> {
+        let uses = if problem.lemmas().is_empty() { Vec::new() } else { options.uses.clone() };
+        match prover::decide(problem, &Options { uses, ..options.clone() }, &Search).ok()? {
             Outcome::Argued { argument, .. } => Some(argument),
             Outcome::Undecided(_) => None,
         }
