@@ -31,6 +31,7 @@ mod nothing_lost;
 mod project;
 mod properties;
 mod protocols;
+mod rates;
 mod reports;
 mod saved_files;
 #[cfg(target_os = "linux")]
