@@ -166,6 +166,7 @@ pub fn first_order(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) {
                 prover.offer_fact(draft, "stationary", &[f, x])
             }
             Some(("minimizes", [_, f])) if !is_formula(f) => None,
+            Some(("eventually", _)) => None,
             // For a convex function, the first-order condition says all that the definition does.
             Some(("minimizes_on", [x, f, set]))
                 if is_differentiable(&draft.goal, f) && constant(&draft.goal, "strongly_convex", f).is_some() =>

@@ -84,7 +84,7 @@ pub fn further(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 }
 
 /// Names a point at which each negated `all` fails.
-fn name_exceptions(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
+pub fn name_exceptions(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     let is_open = |hypothesis: &Term| {
         hypothesis.not().arguments_of(Symbol::All).is_some()
             && !prover.search.chosen.iter().any(|(all, point)| all == hypothesis && draft.goal.mentions(point))

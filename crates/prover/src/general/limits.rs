@@ -343,8 +343,13 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     }
     let Some(growing) = Growing::of(limit) else {
         let is_zero = |claim: &Term| *claim == limit.has_sign(Signs::ZERO);
-        return (is_zero(goal.claim()) || is_zero(&goal.claim().args().first()?.clone()))
-            .then(|| vanishes(prover, goal, limit))?;
+        let is_vanishing = is_zero(goal.claim()) || goal.claim().args().first().is_some_and(is_zero);
+        return match is_vanishing {
+            true => vanishes(prover, goal, limit),
+            false => {
+                super::asymptotics::expansions::evaluate(prover, &mut draft, limit).and_then(|_| prover.go_on(draft))
+            }
+        };
     };
     if let Some(split) = open_base(prover, &draft.goal, &growing.increment()?, &growing.x) {
         return prover.by(draft, Rule::Cases(split));

@@ -3,6 +3,7 @@
 //! Each ends in the same way. Instances of hypotheses and of the library's facts are added, everything is multiplied
 //! out, and what remains is a goal in numbers. The strategies differ in how they find the right instances.
 
+pub mod asymptotics;
 mod cases;
 mod classes;
 mod combination;
@@ -139,6 +140,9 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
     } else if prover.step(goal, &Rule::Evident).is_some() {
         return Some(vec![Rule::Evident]);
     }
+    if let Some(term) = asymptotics::suprema::unknown(goal) {
+        return prover.traced("suprema", 1, |prover| asymptotics::suprema::prove(prover, goal, &term));
+    }
     if !prover.search.context.has_limits && !parts([claim], is(Symbol::Limit)).is_empty() {
         let context = Context { has_limits: true, ..prover.search.context };
         return prover
@@ -163,6 +167,8 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
     }
     let negated = claim.not();
     match claim.op() {
+        _ if asymptotics::as_eventual(claim).is_some() => asymptotics::eventually::prove(prover, goal),
+        _ if asymptotics::as_eventual(&negated).is_some() => asymptotics::eventually::disprove(prover, goal),
         _ if functions::is_property(claim) => functions::prove(prover, goal),
         _ if negated.as_property().is_some() => functions::disprove(prover, goal),
         Op::Holds | Op::And => quantifiers::conjunction(prover, goal, &mut |prover, part| {
@@ -170,7 +176,7 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
         })
         .or_else(|| induction::jointly(prover, goal)),
         _ if quantifiers::is_quantified(claim) => quantifiers::introduce(prover, goal),
-        _ if quantifiers::is_quantified(&negated) => quantifiers::exhibit(prover, goal),
+        _ if quantifiers::is_quantified(&negated) => asymptotics::existence::prove(prover, goal),
         Op::Or => quantifiers::disjunction(prover, goal),
         Op::Defined if is(Symbol::Mean)(&claim.args()[0]) => {
             expectations::finite::prove(prover, goal, &claim.args()[0])

@@ -5,7 +5,7 @@ use kernel::number::Signs;
 use kernel::{Goal, Proof, Rule};
 
 use super::draft::Draft;
-use super::{Context, Prover, is_fold, is_vector, lowering, models, parts};
+use super::{Context, Prover, is_fold, is_vector, lowering, parts};
 use crate::strategies::antiderivative;
 use crate::symbolic;
 
@@ -125,27 +125,6 @@ pub fn descend(prover: &mut Prover, goal: &Goal, leaf: Leaf) -> Option<Proof> {
     }
     let rest = if kernel::rules::is_open(&draft.goal) { descend(prover, &draft.goal, leaf)? } else { Vec::new() };
     Some(draft.then(rest))
-}
-
-/// `not all(...)`, by a point at which the condition fails.
-pub fn exhibit(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
-    let (all, mut draft) = (goal.claim().not(), Draft::new(goal));
-    let points = match models::failing_point(&all, prover.meter) {
-        Some(point) => vec![point],
-        None => goal.variables().into_iter().filter(|variable| all.instance_at(variable).is_some()).collect(),
-    };
-    let contradiction = |prover: &mut Prover, goal: &Goal, point: &Term| {
-        let mut draft = Draft::new(goal);
-        prover.have_in_earnest(&mut draft, &all.instance_at(point)?.1.not())?;
-        prover.instantiate(&mut draft, &all, point)?;
-        prover.apply(&mut draft, Rule::Have(Term::truth(false)))?;
-        prover.finish(draft)
-    };
-    prover.apply_with(&mut draft, Rule::Cases(all.clone()), |prover, case| match case.claim() == goal.claim() {
-        true => points.iter().find_map(|point| prover.within(2, |prover| contradiction(prover, case, point))),
-        false => prover.prove_aside(case),
-    })?;
-    prover.go_on(draft)
 }
 
 /// The last part where the others are false, or else another.

@@ -123,17 +123,17 @@ impl Claim {
             .map(Renaming)
     }
 
-    fn values_at(&self, point: &Point) -> Result<Vec<Term>, Rejection> {
-        let value = |variable: &super::problem::Variable| {
-            point.get(&variable.name).filter(|value| value.is_constant()).cloned()
-        };
+    /// The values of a witness. They may read no variable but `constant`.
+    fn values_at(&self, point: &Point, constant: Option<&Term>) -> Result<Vec<Term>, Rejection> {
+        let is_closed = |value: &&Term| value.variables().iter().all(|free| Some(free) == constant);
+        let value = |variable: &super::problem::Variable| point.get(&variable.name).filter(is_closed).cloned();
         let values: Option<Vec<Term>> = self.variables.iter().map(value).collect();
         values.filter(|values| values.len() + self.spaces.len() == point.len()).ok_or(Rejection::MalformedWitness)
     }
 
     /// `instance` for the values and dimensions of a witness.
     pub fn instance_at(&self, point: &Point) -> Result<(Term, impl Fn(&Term) -> Term + use<>), Rejection> {
-        self.instance(self.spaces_at(point).ok_or(Rejection::MalformedWitness)?, &self.values_at(point)?)
+        self.instance(self.spaces_at(point).ok_or(Rejection::MalformedWitness)?, &self.values_at(point, None)?)
     }
 
     /// The condition that a point is legitimate and `condition` is true there.
@@ -156,8 +156,13 @@ impl Problem {
         match (conclusion, self.sought()) {
             (Conclusion::Truth, None) => Ok(claim.goals(&claim.conclusion)),
             (Conclusion::Vacuity, _) => Ok(claim.goals(&Term::truth(false))),
-            // With `find`, these two hold for every value of the constant.
-            (Conclusion::Counterexample(point), _) => Ok(closed(claim.at(point, &claim.failure())?)),
+            // With `find`, these two hold for every value of the constant, on which a counterexample may depend.
+            (Conclusion::Counterexample(point), sought) => {
+                let values = claim.values_at(point, sought.map(|sought| &sought.variable))?;
+                let (legitimate, at_point) =
+                    claim.instance(claim.spaces_at(point).ok_or(Rejection::MalformedWitness)?, &values)?;
+                Ok(closed(legitimate.and(&at_point(&claim.failure()))))
+            }
             (Conclusion::UndefinedAt(point), _) => Ok(closed(claim.at(point, &claim.failure().defined().not())?)),
             (Conclusion::Bracket { proved, refuted, witness }, Some(sought)) => {
                 let constant = &sought.variable;

@@ -153,9 +153,10 @@ impl Printer {
                 ["(", ")"],
                 &Vec::from_iter(functions.iter().map(|f| f.at(&outcome()))),
             ),
-            (Op::General(General::Symbol(symbol @ (Symbol::All | Symbol::Limit))), [range, body]) => {
-                self.over_range(*symbol, range, body)
-            }
+            (
+                Op::General(General::Symbol(symbol @ (Symbol::All | Symbol::Limit | Symbol::Supremum))),
+                [range, body],
+            ) => self.over_range(*symbol, range, body),
             (Op::General(General::Lambda(sort, body)), captured) => {
                 let name = |(position, sort)| {
                     Term::variable_of(&format!("x{}", "'".repeat(self.binders + position + 1)), sort, true)
@@ -222,15 +223,19 @@ impl Printer {
         let (range, body) = (range.at(&point), body.at(&point));
         if let (Op::Fold(fold @ (Fold::Sum | Fold::Product), _), [lower, upper, captured @ ..]) =
             (body.op(), body.args())
-            && (range == point.integral() && *upper == point)
+            && (symbol == Symbol::Limit && range == point.integral() && *upper == point)
             && !captured.iter().chain([lower]).any(|part| part.contains(&point))
         {
             return self.fold(&body, *fold, lower, None);
         }
-        self.text += if symbol == Symbol::All { "all(" } else { "limit(" };
+        self.text += match symbol {
+            Symbol::All => "all(",
+            Symbol::Limit => "limit(",
+            _ => "supremum(",
+        };
         self.binders += 1;
         self.print(&body, Level::Or);
-        self.text += &format!(", {point}{}", if symbol == Symbol::All { "" } else { " -> inf" });
+        self.text += &format!(", {point}{}", if symbol == Symbol::Limit { " -> inf" } else { "" });
         self.range(&point, &range);
         self.binders -= 1;
         self.text += ")";

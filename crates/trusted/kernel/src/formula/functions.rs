@@ -69,6 +69,11 @@ impl Term {
         self.at(&Term::fresh_of(sort)).is_total()
     }
 
+    /// That all large enough numbers in a range lie in a set.
+    pub fn eventually(range: &Term, set: &Term) -> Term {
+        Term::apply(Op::General(General::Property("eventually")), vec![range.clone(), set.clone()])
+    }
+
     pub fn gradient(&self, point: &Term) -> Term {
         Term::symbol(Symbol::Gradient, &[self, point])
     }

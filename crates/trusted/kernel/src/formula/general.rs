@@ -74,6 +74,9 @@ pub enum Symbol {
     /// `[range, f]`: the limit in norm of `f(x)`, as the number `x` grows through the points where `range` holds. It is
     /// undefined unless there are arbitrarily large such points, and `f` is defined from some point on and converges.
     Limit,
+    /// `[range, f]`: the least upper bound of the numbers `f(x)` where `range` holds. It is undefined unless there are
+    /// such points, and `f` is defined at each and bounded above on them.
+    Supremum,
     /// `[f, x]`, where `f` has numbers for values. It is undefined unless `f` is Fréchet differentiable at `x`.
     Gradient,
     /// `[f]`: it has a gradient at every point. Undefined unless it has a value at every point.
@@ -94,7 +97,7 @@ pub enum Symbol {
 pub(super) const SPATIAL_NAMES: [(&str, Spatial); 4] =
     [("I", Spatial::Identity), ("dim", Spatial::Dimension), ("basis", Spatial::Basis), ("table", Spatial::Table)];
 
-pub(super) const SYMBOL_NAMES: [(&str, Symbol); 18] = [
+pub(super) const SYMBOL_NAMES: [(&str, Symbol); 19] = [
     ("apply", Symbol::Apply),
     ("every", Symbol::All),
     ("transpose", Symbol::Transpose),
@@ -106,6 +109,7 @@ pub(super) const SYMBOL_NAMES: [(&str, Symbol); 18] = [
     ("expm", Symbol::Exp),
     ("power", Symbol::Power),
     ("limit", Symbol::Limit),
+    ("supremum", Symbol::Supremum),
     ("grad", Symbol::Gradient),
     ("differentiable", Symbol::Differentiable),
     ("prox", Symbol::Prox),
@@ -222,6 +226,13 @@ pub(super) fn sort_of(op: &Op, args: &[Term]) -> Option<Sort> {
             (Symbol::Trace, [a]) => (a.sort().square().is_some(), number),
             (Symbol::Inverse | Symbol::Exp, [a]) => (a.sort().square().is_some(), a.sort().clone()),
             (Symbol::Power, [a, k]) => (a.sort().square().is_some() && k.is_number(), a.sort().clone()),
+            (Symbol::Supremum, [range, f]) => {
+                let (arguments, result) = f.sort().signature()?;
+                (
+                    arguments.len() == 1 && *result == number && *range.sort() == Sort::function(arguments, condition)?,
+                    number,
+                )
+            }
             (Symbol::Limit, [range, f]) => {
                 let (arguments, result) = f.sort().signature()?;
                 let is_range = *range.sort() == Sort::function(&[Sort::NUMBER], condition)?;
@@ -297,7 +308,8 @@ impl General {
             (General::Symbol(Symbol::Projection), [set, _]) => Term::property("convex_set", &[set])?.holds(),
             (General::Symbol(Symbol::Independent), args) => Term::all(args.iter().map(Term::is_random_variable)),
             (General::Variable { .. } | General::Parameter(..), _) => return None,
-            (General::Symbol(Symbol::Apply | Symbol::Inverse | Symbol::Limit | Symbol::Mean), _) => return None,
+            (General::Symbol(Symbol::Apply | Symbol::Inverse | Symbol::Mean), _) => return None,
+            (General::Symbol(Symbol::Limit | Symbol::Supremum), _) => return None,
             _ => Term::truth(true),
         })
     }

@@ -11,27 +11,26 @@ use crate::number::{Rational, Signs};
 type Terms = Vec<(Term, Scale)>;
 
 /// `t^power * ln(t)^logs`, ordered by growth. As a key of a [`Scale`] it is unbounded, and `(0, 0)` means `ln(ln(t))`.
-pub(super) type Growth = (Rational, i64);
+pub(super) type Growth = (Rational, Rational);
 
 /// A positive function of `t`, given by its logarithm: a combination of growths with coefficients that are not 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Scale(pub BTreeMap<Growth, Term>);
 
-pub(super) const LOG: Growth = (Rational::ZERO, 1);
-pub(super) const LOG_LOG: Growth = (Rational::ZERO, 0);
+pub(super) const LOG: Growth = (Rational::ZERO, Rational::ONE);
+pub(super) const LOG_LOG: Growth = (Rational::ZERO, Rational::ZERO);
 
 impl Scale {
     /// `t^power * ln(t)^logs`.
-    pub fn power(power: Rational, logs: i64) -> Scale {
+    pub fn power(power: Rational, logs: Rational) -> Scale {
         let parts = [(LOG, Term::number(power)), (LOG_LOG, Term::number(logs))];
         Scale(parts.into_iter().filter(|(_, coefficient)| !coefficient.is_zero()).collect())
     }
 
     /// The inverse of [`Scale::power`].
     pub(crate) fn as_growth(&self) -> Option<Growth> {
-        let power = self.0.get(&LOG).map_or(Some(Rational::ZERO), |term| term.as_number().cloned())?;
-        let logs = self.0.get(&LOG_LOG).map_or(Some(0), Term::as_small_integer)?;
-        self.0.keys().all(|key| *key <= LOG).then_some((power, logs))
+        let exponent = |key| self.0.get(key).map_or(Some(Rational::ZERO), |term| term.as_number().cloned());
+        self.0.keys().all(|key| *key == LOG || *key == LOG_LOG).then_some((exponent(&LOG)?, exponent(&LOG_LOG)?))
     }
 }
 

@@ -39,7 +39,9 @@ const STUCK: Obstacle = Obstacle::NoNormalForm;
 pub fn limit(term: &Term, variable: &Term, terms: usize, algebra: &mut Algebra) -> Result<Limit, Obstacle> {
     let varying = term.dependents(std::slice::from_ref(variable));
     let mut expander = Expander { algebra, terms: terms.clamp(1, MAX_TERMS), varying, done: FxHashMap::default() };
-    expander.done.insert(variable.clone(), Expansion::monomial(Term::one(), Scale::power(Rational::ONE, 0)));
+    expander
+        .done
+        .insert(variable.clone(), Expansion::monomial(Term::one(), Scale::power(Rational::ONE, Rational::ZERO)));
     let expansion = expander.of(term)?;
     let one = Scale::default();
     if let Some((coefficient, scale)) = expansion.terms.first()

@@ -8,7 +8,7 @@ use crate::formula::{Fold, Symbol, Term};
 const MAX_COORDINATE_SUM: i64 = 100_000;
 
 /// The limit of a term as a new variable grows.
-fn limit(integer: bool, term_in: impl FnOnce(&Term) -> Term) -> Term {
+pub(super) fn limit(integer: bool, term_in: impl FnOnce(&Term) -> Term) -> Term {
     let variable = Term::fresh(integer);
     Term::symbol(Symbol::Limit, &[&Term::numbers(integer), &term_in(&variable).of(&variable)])
 }
@@ -33,18 +33,28 @@ fn improper(bound: &Term, lower: Option<&End>, upper: Option<&End>, body: &Term)
 }
 
 impl Scope {
-    /// `all(condition, binding)`. It is undefined where an end of the range is.
-    pub(super) fn all(&mut self, condition: &Syntax, binding: &Binding, locals: &Locals) -> Elaborated {
+    /// A range as a set and a formula as a function on it, and the condition under which the range means something.
+    pub(super) fn on_range(
+        &mut self,
+        binding: &Binding,
+        locals: &Locals,
+        read: impl FnOnce(&mut Scope, &Locals) -> Elaborated,
+    ) -> Elaborated<[Term; 3]> {
         let domain = self.domain(binding, locals)?;
         let point = Term::fresh_of(&domain.sort());
         let bound = if matches!(domain, Domain::Integers { .. }) { Term::fresh(true) } else { point.clone() };
-        let body = self.condition(condition, &locals.with(&binding.name.text, bound.clone()))?;
+        let body = read(self, &locals.with(&binding.name.text, bound.clone()))?;
         match (Term::lambda(std::slice::from_ref(&point), &domain.contains(&point)), Term::lambda(&[bound], &body)) {
-            (Some(range), Some(body)) => Ok(Term::every(&range, &body).guarded(&self.exists(&domain))),
-            _ => {
-                super::error("`all` does not range over functions or sequences", &binding.span, "declare it in `vars`")
-            }
+            (Some(range), Some(body)) => Ok([range, body, self.exists(&domain)]),
+            _ => super::error("a bound name is no function, set or sequence", &binding.span, "declare it in `vars`"),
         }
+    }
+
+    /// `all(condition, binding)`. It is undefined where an end of the range is.
+    pub(super) fn all(&mut self, condition: &Syntax, binding: &Binding, locals: &Locals) -> Elaborated {
+        let [range, body, exists] =
+            self.on_range(binding, locals, |scope, inside| scope.condition(condition, inside))?;
+        Ok(Term::every(&range, &body).guarded(&exists))
     }
 
     /// `None` if the fold does not take such a range. `sign` is -1 for a minimum, and otherwise 1.

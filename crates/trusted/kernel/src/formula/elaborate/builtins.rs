@@ -109,6 +109,12 @@ impl Scope {
             {
                 return Ok(Some(term));
             }
+            "O" | "o" if arguments.len() == 1 && locals.operators.is_empty() => {
+                let help = "write `big_o(f, g, n in 1.. -> inf)` or `little_o`, where the constant may depend on every \
+                            other name, or `exists(all(f <= C*g, n in 1..), C in R)` with the `all`s that it may not";
+                return error(format!("`{}(...)` does not say what its constant depends on", name.text), whole, help);
+            }
+            _ if let Some(term) = self.over_range(name, arguments, whole, locals)? => return Ok(Some(term)),
             _ => return self.linear(name, arguments, locals),
         };
         let as_name = |syntax: &Syntax| syntax.head().filter(|(_, role)| *role == Role::Value).map(|(name, _)| name);

@@ -3,7 +3,7 @@
 use super::shapes::misshapen;
 use super::{Elaborated, Locals, Scope, error};
 use crate::formula::syntax::{Name, Node, Syntax};
-use crate::formula::{Fold, Symbol, Term};
+use crate::formula::{Fold, General, Op, Symbol, Term};
 
 /// How each is called. `exp` is among the functions of numbers.
 pub(super) const USAGES: [(&str, &str); 9] = [
@@ -18,7 +18,7 @@ pub(super) const USAGES: [(&str, &str); 9] = [
     ("spectrum", "spectrum(A, lo, hi)"),
 ];
 
-fn is_infinity(syntax: &Syntax) -> bool {
+pub(super) fn is_infinity(syntax: &Syntax) -> bool {
     matches!(&syntax.node, Node::Name(name) if name == "inf")
 }
 
@@ -118,9 +118,12 @@ impl Scope {
             ("defined", [term]) => Some(self.term(term, locals)?.defined()),
             ("borel", [f]) => Some(Term::symbol(Symbol::Borel, &[&self.term(f, locals)?])),
             ("convex_set", [set]) => Term::property("convex_set", &[&self.term(set, locals)?]),
-            ("limit", [range, f]) => {
-                let args = vec![self.term(range, locals)?, self.term(f, locals)?];
-                Term::checked(crate::formula::Op::General(crate::formula::General::Symbol(Symbol::Limit)), args)
+            ("eventually", [range, set]) => {
+                Term::property("eventually", &[&self.term(range, locals)?, &self.term(set, locals)?])
+            }
+            ("limit" | "supremum", [range, f]) => {
+                let symbol = General::Symbol(if name.text == "limit" { Symbol::Limit } else { Symbol::Supremum });
+                Term::checked(Op::General(symbol), vec![self.term(range, locals)?, self.term(f, locals)?])
             }
             _ => None,
         })

@@ -1,5 +1,6 @@
 //! From syntax to terms: resolves names, writes out `let` definitions and lowers the built-in functions.
 
+mod approaches;
 mod binders;
 mod builtins;
 mod capture;
@@ -359,7 +360,7 @@ impl Scope {
 }
 
 pub fn general_names<'a>() -> impl Iterator<Item = &'a str> {
-    linear::USAGES.iter().chain(&classes::USAGES).map(|(name, _)| *name)
+    linear::USAGES.iter().chain(&classes::USAGES).chain(&approaches::USAGES).map(|(name, _)| *name)
 }
 
 /// `body`, made to read `elements`. Unlike `Term::reading`, it adds no condition, so a recurrence stays a plain formula.

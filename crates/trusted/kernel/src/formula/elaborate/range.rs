@@ -287,6 +287,10 @@ impl Scope {
             RangeSyntax::Sequence(..) | RangeSyntax::Map(..) => {
                 return error("this is not a range", span, "declare it in `vars`");
             }
+            RangeSyntax::Approach(..) => {
+                let help = "it belongs in `limit`, `eventually`, `big_o` or `little_o`; an implication is `not p or q`";
+                return error("`->` is not allowed here", span, help);
+            }
             RangeSyntax::Spaced { .. } => {
                 let help = "use `[a, b]` for every value between";
                 return error("`linspace` and `logspace` belong in `sweep`", span, help);

@@ -13,14 +13,29 @@
 //! ```
 
 use super::lexer::{self, Kind, Token};
-use super::{Arguments, Binding, FormulaError, Name, Node, Operator, Span, Syntax, hints};
+use super::{Arguments, Binding, FormulaError, Name, Node, Operator, RangeSyntax, Span, Syntax, hints};
 
 /// Limits that keep the recursion of the parser, and of everything that walks a tree, within the stack.
 const MAX_NESTING: usize = 500;
 const MAX_DEPTH: usize = 20_000;
 
 /// The calls whose last argument binds a name.
-const BINDERS: [&str; 7] = ["all", "sum", "prod", "min", "max", "integral", "pieces"];
+const BINDERS: [&str; 14] = [
+    "all",
+    "sum",
+    "prod",
+    "min",
+    "max",
+    "integral",
+    "pieces",
+    "exists",
+    "supremum",
+    "infimum",
+    "eventually",
+    "limit",
+    "big_o",
+    "little_o",
+];
 
 pub(super) type Parsed<T = Syntax> = Result<T, FormulaError>;
 
@@ -224,7 +239,10 @@ impl<'a> Parser<'a> {
         }
         let first = self.sum()?;
         if self.eat(&Kind::In) {
-            let range = self.nested(Self::range)?;
+            let mut range = self.nested(Self::range)?;
+            if self.eat(&Kind::Arrow) {
+                range = RangeSyntax::Approach(range.into(), self.nested(Self::sum)?);
+            }
             return Ok(self.node(start, Node::Member(first.into(), range.into())));
         }
         let mut rest = Vec::new();

@@ -156,6 +156,7 @@ impl Display for RangeSyntax {
                 write!(f, "{}({})", name.text, Vec::from_iter(ranges.iter().map(Self::to_string)).join(", "))
             }
             RangeSyntax::Sequence(indices, values) => write!(f, "[{indices}] in {values}"),
+            RangeSyntax::Approach(range, target) => write!(f, "{range} -> {}", end(target)),
             RangeSyntax::Map(domain, values) => write!(f, "{domain} -> {values}"),
             RangeSyntax::Spaced { logarithmic, first, last, count } => {
                 let name = if *logarithmic { "logspace" } else { "linspace" };

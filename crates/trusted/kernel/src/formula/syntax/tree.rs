@@ -149,6 +149,8 @@ pub enum RangeSyntax {
     Sequence(Box<RangeSyntax>, Box<RangeSyntax>),
     /// `f: R^d -> R`.
     Map(Box<RangeSyntax>, Box<RangeSyntax>),
+    /// `1.. -> inf` or `(0, 1] -> 0`: a range, and the target that a name approaches in it.
+    Approach(Box<RangeSyntax>, Syntax),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -223,6 +225,7 @@ impl RangeSyntax {
             RangeSyntax::Spaced { first, last, count, .. } => vec![first, last, count],
             RangeSyntax::Collection(collection) => vec![collection],
             RangeSyntax::Power(entries, dimensions) => entries.formulas().into_iter().chain(dimensions).collect(),
+            RangeSyntax::Approach(range, target) => [range.formulas(), vec![target]].concat(),
             RangeSyntax::Class(_, ranges) => ranges.iter().flat_map(RangeSyntax::formulas).collect(),
             RangeSyntax::Sequence(from, to) | RangeSyntax::Map(from, to) => [from.formulas(), to.formulas()].concat(),
         }

@@ -1,0 +1,64 @@
+//! Claims that something exists, holds eventually, or is a supremum.
+//!
+//! The search finds the constant, the threshold or the point, and what is left is an ordinary inequality. Where no
+//! formula gives a threshold, it has a name that a limit provides.
+
+pub mod eventually;
+pub mod existence;
+pub mod expansions;
+mod paths;
+pub mod suprema;
+
+use kernel::formula::{Op, Symbol, Term};
+use kernel::{Goal, Proof, Rule};
+
+use super::draft::Draft;
+use super::{Prover, is};
+use crate::samples::Samples;
+
+/// The range and the set of a condition that holds eventually.
+pub fn as_eventual(condition: &Term) -> Option<&[Term]> {
+    condition.as_property().filter(|(name, _)| *name == "eventually").map(|(_, args)| args)
+}
+
+fn without_holds(condition: &Term) -> &Term {
+    if *condition.op() == Op::Holds { &condition.args()[0] } else { condition }
+}
+
+fn evident(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
+    prover.step(goal, &Rule::Evident).map(|_| vec![Rule::Evident])
+}
+
+/// Closes a goal whose hypotheses contradict each other by their form, or nearly so.
+fn absurd(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    if prover.apply(&mut draft, Rule::Evident).is_none() {
+        prover.apply(&mut draft, Rule::Have(Term::truth(false)))?;
+        prover.apply(&mut draft, Rule::Evident)?;
+    }
+    Some(draft.proof)
+}
+
+/// Whether samples leave it possible that a condition holds under the goal's hypotheses on numbers.
+fn seems_true(prover: &Prover, goal: &Goal, condition: &Term) -> bool {
+    const FAR: i64 = 1000;
+    let mut known = Vec::from_iter(goal.hypotheses().iter().filter(|known| !known.is_general()).cloned());
+    let mut condition = condition.clone();
+    loop {
+        condition = without_holds(&condition).clone();
+        if let Some([range, set]) = as_eventual(&condition) {
+            let x = eventually::variable(range);
+            known.push(x.at_least(&FAR.into()));
+            condition = set.at(&x);
+        } else if let Some((range, body)) =
+            condition.fresh_instance().filter(|_| is(Symbol::All)(&condition)).and_then(|x| condition.instance_at(&x))
+        {
+            known.push(range);
+            condition = body;
+        } else {
+            break;
+        }
+    }
+    let goal = Goal::new(known, &condition.holds());
+    let seems = |meter: &_| Samples::new(&goal, meter).ok().is_none_or(|samples| samples.failure.is_none());
+    goal.is_general() || prover.meter.within(prover.meter.remaining() / 8, seems)
+}
