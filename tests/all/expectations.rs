@@ -85,7 +85,7 @@ fn a_wrong_line_has_a_certificate_that_replays() {
 fn find_sweep_and_map_take_random_variables() {
     let found = result("vars = 'X in random([1, 4])'\nclaim = 'Var(X) <= C'\nfind = 'min C'");
     let [lower, upper] = [0, 1].map(|end| found["bracket"][end].as_str().unwrap().parse::<f64>().unwrap());
-    assert!(2.249 < lower && lower <= 2.25 && 2.25 <= upper && upper < 2.251, "{found}");
+    assert!((lower..=upper).contains(&2.25) && upper - lower < 1e-3, "{found}");
     assert!(found["method"].as_str().unwrap().contains("integration of a pointwise inequality"), "{found}");
 
     let bounded = "vars = 'X in random([0, b])'\nclaim = 'E(X^2) <= 2*E(X)'";
