@@ -2,6 +2,7 @@
 
 mod shape;
 mod statement;
+mod stuck;
 mod term;
 mod witness;
 
@@ -9,7 +10,8 @@ use std::fmt::{self, Formatter};
 
 pub(crate) use self::shape::shapes;
 pub(crate) use self::statement::{cited, labelled, object, statement};
-pub(crate) use self::term::{formula, stuck};
+pub(crate) use self::stuck::stuck;
+pub(crate) use self::term::formula;
 pub(crate) use self::witness::{Extension, as_ball, entries, witness};
 
 /// Users' text with nothing that a terminal would act on, and on one line.

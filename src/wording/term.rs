@@ -17,18 +17,6 @@ pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     text.replace(&format!("({NO_ARGUMENT})"), "")
 }
 
-/// Where the search gave up, unless that says nothing: it is a bare truth value, or is in unknowns of the search's own.
-pub(crate) fn stuck(problem: &Problem, goal: &Term, near: Option<&str>) -> Option<String> {
-    // No name of a spec has a point.
-    let is_internal = |name: &str| name.contains('.');
-    if [true, false].map(Term::truth).contains(goal) || goal.variables().iter().filter_map(Term::name).any(is_internal)
-    {
-        return None;
-    }
-    let near = near.filter(|point| !point.split(", ").filter_map(|part| part.split(" = ").next()).any(is_internal));
-    Some(format!("on `{}`{}", formula(problem, goal), near.map_or(String::new(), |point| format!(", near {point}"))))
-}
-
 /// The term with the name of each function of `let` that it takes as a whole.
 fn with_names(problem: &Problem, term: &Term) -> Term {
     let is_formula = |function: &Term| matches!(function.op(), Op::General(General::Lambda(..)));
