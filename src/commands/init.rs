@@ -36,7 +36,7 @@ fn plain_url(text: &str) -> Result<String, &'static str> {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// The library that teaches the language, in specs/classics
+    /// The library that teaches the language and has lemmas to `use`, in specs/classics
     Classics,
     /// The library of the thesis, in specs/thesis
     Thesis,
