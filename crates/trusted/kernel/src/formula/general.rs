@@ -50,6 +50,7 @@ pub enum Spatial {
     Table,
 }
 
+/// A new one goes last, since normal forms order their atoms by a hash and stored proofs refer to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     /// `[function, arguments...]`.
@@ -74,9 +75,6 @@ pub enum Symbol {
     /// `[range, f]`: the limit in norm of `f(x)`, as the number `x` grows through the points where `range` holds. It is
     /// undefined unless there are arbitrarily large such points, and `f` is defined from some point on and converges.
     Limit,
-    /// `[range, f]`: the least upper bound of the numbers `f(x)` where `range` holds. It is undefined unless there are
-    /// such points, and `f` is defined at each and bounded above on them.
-    Supremum,
     /// `[f, x]`, where `f` has numbers for values. It is undefined unless `f` is Fréchet differentiable at `x`.
     Gradient,
     /// `[f]`: it has a gradient at every point. Undefined unless it has a value at every point.
@@ -92,6 +90,9 @@ pub enum Symbol {
     Borel,
     /// `[f, g]`, as random variables on (0, 1). Undefined unless both are Borel and defined almost everywhere there.
     Independent,
+    /// `[range, f]`: the least upper bound of the numbers `f(x)` where `range` holds. It is undefined unless there are
+    /// such points, and `f` is defined at each and bounded above on them.
+    Supremum,
 }
 
 pub(super) const SPATIAL_NAMES: [(&str, Spatial); 4] =
