@@ -231,29 +231,7 @@ impl<'p> Search<'p> {
         }
         self.failed.insert(key.clone(), Effort { level: usize::MAX, depth: 0 });
         let start = meter.spent();
-        let dbg: usize = std::env::var("D").map_or(0, |d| d.parse().unwrap());
-        let depth = DEPTH.get();
-        let show = depth < dbg && (!self.context.mode().0 || std::env::var("A").is_ok());
-        DEPTH.set(depth + usize::from(show));
-        if depth >= dbg {
-            DEPTH.set(depth + 1);
-        if show {
-            eprintln!("{}> {}", " ".repeat(depth), goal.claim());
-            if std::env::var("H").is_ok() {
-                for h in goal.hypotheses() {
-                    eprintln!("{}   | {h}", " ".repeat(depth));
-                }
-            }
         let proof = self.attempt(goal, effort, meter);
-        DEPTH.set(depth);
-        if show {
-            eprintln!(
-                "{}< {} {}k/{}k",
-                " ".repeat(depth),
-                proof.is_some(),
-                (meter.spent() - start) / 1000,
-                meter.remaining() / 1000
-            );
 
         self.failed.remove(&key);
         match &proof {

@@ -72,7 +72,10 @@ impl Lowering<'_> {
     /// What a property says between the origin and all other points, which for a quadratic is all that it says.
     fn property(&mut self, name: &str, property: &Term) -> Option<Term> {
         let (args, positive) = (property.args(), |size: &Term| size.has_sign(Signs::NON_NEGATIVE));
-        if name == "convex_set" {
+        if name == "eventually" {
+            // Two far points stand for all that are large enough.
+            return Some(Term::all([super::FAR, super::FAR + 1].map(|far| args[1].at(&far.into()))));
+        } else if name == "convex_set" {
             return Some(positive(&as_ball(&args[0])?.1));
         }
         let f = args.iter().find(|arg| arg.sort().signature().is_some()).filter(|f| is_formula(f))?;
