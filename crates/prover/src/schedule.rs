@@ -6,6 +6,7 @@ use kernel::formula::{Meter, Term};
 use kernel::{Argument, Conclusion, Goal, Problem, Proof, Rule};
 
 use super::evidence::{EvidenceSource, NoEvidenceFound};
+use super::general::asymptotics::paths;
 use super::general::estimation;
 use super::general::models::Model;
 use super::hints::Hints;
@@ -119,12 +120,16 @@ impl<'p> Decision<'p> {
             {
                 return Some(argument);
             }
-            return meter.within(share(meter).saturating_mul(4), |meter| {
-                let span = self.search.begin("bracketing the constant", meter);
-                let argument = constant::bracket(self, effort, meter);
-                self.search.end(span, argument.is_some(), meter);
-                argument
-            });
+            return meter
+                .within(share(meter).saturating_mul(4), |meter| {
+                    let span = self.search.begin("bracketing the constant", meter);
+                    let argument = constant::bracket(self, effort, meter);
+                    self.search.end(span, argument.is_some(), meter);
+                    argument
+                })
+                .or_else(|| {
+                    meter.within(share(meter) / 2, |meter| paths::against_every_constant(self, effort, meter))
+                });
         }
         let (samples, descents) = [(8, 0), (1000, 8), (20_000, 40)][effort.level];
         if self.search.is_general {

@@ -8,6 +8,7 @@ use kernel::{Goal, Proof, Rule};
 use super::{absurd, as_eventual, evident, existence, expansions, seems_true, without_holds};
 use crate::general::draft::Draft;
 use crate::general::{Context, Prover, quantifiers};
+use crate::patterns::has_loops;
 
 /// What a threshold that is a formula may take, before the expansions are tried.
 const BRIEF: u64 = 1_500_000;
@@ -68,6 +69,14 @@ pub fn in_closed_form(prover: &mut Prover, draft: &mut Draft, sums: impl Iterato
     Some(())
 }
 
+/// A bound on the size of a sum is two bounds, each with its own comparison.
+fn by_sides(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
+    let claim = without_holds(draft.goal.claim()).clone();
+    let [f, ..] = expansions::as_order(&claim).filter(|[f, ..]| has_loops([f]) && !f.is_general())?;
+    let sides = [f.clone(), -&f].map(|side| side.at_most(&claim.args()[1]));
+    sides.iter().try_for_each(|side| prover.within(2, |prover| prover.have_in_earnest(draft, side)))
+}
+
 /// Proves the claim from the thresholds on, and from `start`. `sums` are closed forms in the variable `x`.
 fn from(
     prover: &mut Prover,
@@ -94,6 +103,7 @@ fn from(
         }
         let own = sums.iter().map(|(sum, value)| (sum.substitute(x, &point), value.substitute(x, &point)));
         in_closed_form(prover, &mut inner, own)?;
+        by_sides(prover, &mut inner);
         prover.go_on(inner)
     })
 }

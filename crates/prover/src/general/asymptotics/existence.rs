@@ -33,13 +33,13 @@ pub fn at(prover: &mut Prover, mut draft: Draft, point: &Term, how: Leaf) -> Opt
     prover.apply(&mut draft, Rule::Evident).map(|()| draft.proof)
 }
 
-/// Where a formula is 0 or stationary.
+/// Where a formula is stationary, and where it is 0.
 pub fn special_points(prover: &Prover, region: &Goal, formula: &Term, x: &Term) -> Vec<Term> {
     let roots = |gap: Term| {
         let found = solutions(region, &gap, x, prover.meter);
         if found.is_empty() { Vec::from_iter(inverted(&gap, x, Term::zero())) } else { found }
     };
-    let all = [formula.clone()].into_iter().chain(formula.derivative(x)).flat_map(roots);
+    let all = formula.derivative(x).into_iter().chain([formula.clone()]).flat_map(roots);
     all.filter_map(|root| simplified(region, &root, prover.meter)).filter(|root| !root.contains(x)).collect()
 }
 

@@ -6,7 +6,7 @@
 pub mod eventually;
 pub mod existence;
 pub mod expansions;
-mod paths;
+pub mod paths;
 pub mod suprema;
 
 use kernel::formula::{Op, Symbol, Term};

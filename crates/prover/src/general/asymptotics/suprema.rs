@@ -4,8 +4,8 @@ use kernel::formula::{Symbol, Term};
 use kernel::number::Signs;
 use kernel::{Goal, Proof, Rule};
 
-use super::{absurd, existence, expansions, paths, seems_true, without_holds};
-use crate::general::draft::Draft;
+use super::{existence, expansions, paths, seems_true, without_holds};
+use crate::general::draft::{Draft, fact};
 use crate::general::norms::upper_bound;
 use crate::general::{Prover, distinct, is, parts};
 use crate::symbolic::simplified;
@@ -23,17 +23,21 @@ fn at_least(prover: &mut Prover, draft: &mut Draft, term: &Term, value: &Term) -
     let [range, f] = term.args() else { return None };
     prover.have_by(draft, &term.at_least(value), |prover, goal| {
         let (mut inner, name) = (Draft::new(goal), prover.search.new_variable(false));
-        prover.fact(&mut inner, "supremum_bound", &[range, f])?;
         prover.apply(&mut inner, Rule::Name { variable: name.clone(), term: term.clone() })?;
-        let equation = inner.goal.hypotheses().len() - 1;
-        prover.forget(&mut inner, vec![equation])?;
         prover.apply(&mut inner, Rule::Cases(name.at_least(value)))?;
-        let x = Term::fresh_of(&f.sort().signature()?.0[0]);
-        let bound = Term::every(range, &f.at(&x).at_most(&name).of(&x)).unrolled();
-        prover.apply_with(&mut inner, Rule::Have(bound.not()), |prover, goal| {
-            prover.by(Draft::new(goal), Rule::Forget(Vec::from_iter(Draft::new(goal).position(&bound))))
+        let x = Term::every(range, range).fresh_instance()?;
+        let (exceeded, point) = (Term::every(range, &f.at(&x).at_most(&name).of(&x)).not(), prover.variable_like(&x));
+        let about_it =
+            Vec::from_iter((0..inner.goal.hypotheses().len()).filter(|at| inner.goal.hypotheses()[*at].contains(term)));
+        prover.have_by(&mut inner, &exceeded, |prover, goal| {
+            prover.by(Draft::new(goal), Rule::Forget(about_it.clone()))
         })?;
-        absurd(prover, inner)
+        let condition = inner.position(&exceeded.unrolled())?;
+        prover.apply(&mut inner, Rule::Choose { condition, variable: point.clone() })?;
+        let (rule, bound) = fact("supremum_bound", &[range, f])?;
+        prover.apply(&mut inner, rule)?;
+        prover.instantiate(&mut inner, &bound, &point)?;
+        prover.finish(inner)
     })
 }
 

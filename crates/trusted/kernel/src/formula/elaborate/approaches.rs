@@ -31,9 +31,9 @@ struct Approach {
 impl Approach {
     /// The condition has a value and is true, near enough on each side.
     fn holds_near(&self, condition: &Term) -> Term {
-        let (range, set) = (Term::numbers(self.bound.is_integer()), condition.holds());
-        let near = |point: &Term| Term::eventually(&range, &set.substitute(&self.bound, point).of(&self.bound));
-        let sides = self.sides.iter().filter(|_| set != Term::truth(true));
+        let (range, x) = (Term::numbers(self.bound.is_integer()), &self.bound);
+        let near = |point: &Term| Term::eventually(&range, &condition.substitute(x, point).holds().of(x));
+        let sides = self.sides.iter().filter(|_| *condition != Term::truth(true));
         Term::all(sides.map(|(is_present, point)| is_present.not().or(&near(point))))
     }
 
