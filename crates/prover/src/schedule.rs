@@ -178,6 +178,7 @@ impl<'p> Decision<'p> {
                 .or_else(|| look(self, CLOSER_LOOK, 64, 2));
         }
         argue(self, meter.remaining() / 2, Conclusion::Truth)
+            .or_else(|| meter.within(meter.remaining() / 2, |meter| self.refute_at_simple_points(effort, meter)))
             .or_else(|| look(self, meter.remaining() / 3 * 2, samples, descents))
             .or_else(|| (!self.inhabited).then(|| argue(self, meter.remaining() / 4, Conclusion::Vacuity))?)
     }

@@ -152,7 +152,9 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
             proof
         });
         by_expansions.or_else(|| {
-            starts.iter().find_map(|start| prover.within(2, |prover| explicit(prover, &draft, &thresholds, start)))
+            starts.iter().find_map(|start| {
+                prover.on_steps(prover.meter.remaining() / 4 * 3, |prover| explicit(prover, &draft, &thresholds, start))
+            })
         })
     })
 }

@@ -73,7 +73,7 @@ fn size(goal: &Goal) -> Term {
 }
 
 fn numbers(prover: &Prover, goal: &Goal, x: &Term, [range, wanted]: [&Term; 2]) -> Vec<Term> {
-    let mut found = Vec::from_iter(by_ratios(prover, goal, wanted, x));
+    let mut found = Vec::new();
     let region = goal.assuming(std::slice::from_ref(range), goal.claim());
     let gaps = Vec::from_iter(wanted.operands(&Op::And).iter().filter_map(Inequality::of).map(|own| own.gap));
     let roots = Vec::from_iter(gaps.iter().flat_map(|gap| special_points(prover, &region, gap, x)));
@@ -150,11 +150,14 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         if let Some(proof) = is_nested.then(|| by_path(prover)).flatten() {
             return Some(proof);
         }
-        for point in distinct(points) {
-            if attempts < MAX_ATTEMPTS && is_likely(prover, &point) {
+        let by_ratio = by_ratios(prover, goal, &wanted, &x);
+        for point in distinct(by_ratio.iter().cloned().chain(points)) {
+            if attempts < MAX_ATTEMPTS && (by_ratio.as_ref() == Some(&point) || is_likely(prover, &point)) {
                 attempts += 1;
-                let proof = prover
-                    .within(2, |prover| at(prover, draft.clone(), &point, &mut |prover, goal| prover.prove(goal)));
+                let share = prover.meter.remaining() / 4 * if attempts == 1 { 3 } else { 2 };
+                let proof = prover.on_steps(share, |prover| {
+                    at(prover, draft.clone(), &point, &mut |prover, goal| prover.prove(goal))
+                });
                 if proof.is_some() {
                     return proof;
                 }

@@ -40,15 +40,14 @@ fn absurd(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 
 /// Whether samples leave it possible that a condition holds under the goal's hypotheses on numbers.
 fn seems_true(prover: &Prover, goal: &Goal, condition: &Term) -> bool {
-    const FAR: i64 = 1000;
     let mut known = Vec::from_iter(goal.hypotheses().iter().filter(|known| !known.is_general()).cloned());
     let mut condition = condition.clone();
     loop {
         condition = without_holds(&condition).clone();
         if let Some([range, set]) = as_eventual(&condition) {
             let x = eventually::variable(range);
-            known.push(x.at_least(&FAR.into()));
             condition = set.at(&x);
+            known.extend(expansions::starts(&condition, &x).pop().map(|far| x.at_least(&far)));
         } else if let Some((range, body)) =
             condition.fresh_instance().filter(|_| is(Symbol::All)(&condition)).and_then(|x| condition.instance_at(&x))
         {

@@ -18,6 +18,12 @@ pub fn unknown(goal: &Goal) -> Option<Term> {
     parts([goal.claim()], is(Symbol::Supremum)).into_iter().find(|term| !is_bounded(term))
 }
 
+/// A fresh variable that can stand for any point of a range.
+fn variable(range: &Term) -> Option<Term> {
+    let point = Term::fresh_of(range.sort().signature()?.0.first()?);
+    Term::every(range, &Term::truth(false).of(&point)).fresh_instance()
+}
+
 /// Adds that the supremum is at least a value, since any smaller number is exceeded.
 fn at_least(prover: &mut Prover, draft: &mut Draft, term: &Term, value: &Term) -> Option<()> {
     let [range, f] = term.args() else { return None };
@@ -25,7 +31,7 @@ fn at_least(prover: &mut Prover, draft: &mut Draft, term: &Term, value: &Term) -
         let (mut inner, name) = (Draft::new(goal), prover.search.new_variable(false));
         prover.apply(&mut inner, Rule::Name { variable: name.clone(), term: term.clone() })?;
         prover.apply(&mut inner, Rule::Cases(name.at_least(value)))?;
-        let x = Term::every(range, range).fresh_instance()?;
+        let x = variable(range)?;
         let (exceeded, point) = (Term::every(range, &f.at(&x).at_most(&name).of(&x)).not(), prover.variable_like(&x));
         let about_it =
             Vec::from_iter((0..inner.goal.hypotheses().len()).filter(|at| inner.goal.hypotheses()[*at].contains(term)));
@@ -43,7 +49,7 @@ fn at_least(prover: &mut Prover, draft: &mut Draft, term: &Term, value: &Term) -
 
 pub fn prove(prover: &mut Prover, goal: &Goal, term: &Term) -> Option<Proof> {
     let ([range, f], mut view) = (term.args(), prover.view(goal)?) else { return None };
-    let x = Term::every(range, range).fresh_instance()?;
+    let x = variable(range)?;
     let (inside, formula, t) = (range.at(&x), f.at(&x), Term::fresh(false));
     let region = goal.assuming(std::slice::from_ref(&inside), goal.claim());
     let (mut points, mut values) = (vec![x.zero_like()], Vec::new());
@@ -61,7 +67,8 @@ pub fn prove(prover: &mut Prover, goal: &Goal, term: &Term) -> Option<Proof> {
     values.extend(points.iter().filter_map(|point| simplified(goal, &f.at(point), prover.meter)));
     // The claim's own bound may be simpler than the exact value, or the only one that is known.
     let (plain, claim) = (view.term(term)?, without_holds(goal.claim()));
-    let claimed = [claim.clone(), claim.not()].map(|claim| upper_bound(&mut view, &claim, &plain));
+    let opposite = claim.as_equation().map_or(claim.not(), |sides| sides[0].at_least(&sides[1]));
+    let claimed = [claim.clone(), opposite].map(|claim| upper_bound(&mut view, &claim, &plain));
     let mut bounds = distinct(claimed.iter().flatten().cloned().chain(values));
     bounds.retain(|value| !value.contains(term) && seems_true(prover, &region, &formula.at_most(value)));
     let is_enough = |value: &Term| claimed[0].as_ref() == Some(value) && claim.as_equation().is_none();
