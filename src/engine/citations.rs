@@ -77,8 +77,8 @@ impl Job<'_> {
         }
         let (problem, mut options) = (parse(lemma)?, options_of(check, deadline));
         let lines = steps::statements(check, lemma)?.into_iter();
+        options.steps = steps::of_lemmas(self.spec, self.check, whole)?;
         options.steps.lines = lines.map(|(_, line)| line.claim().conclusion.clone()).collect();
-        options.steps.of_lemmas = steps::of_lemmas(self.spec, self.check, whole)?;
         options.steps.of_lemmas.retain(|name, _| problem.lemmas().iter().any(|(own, _)| own == name));
         // A finding only withholds trust, so the kernel need not confirm it.
         let finding =

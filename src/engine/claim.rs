@@ -6,7 +6,7 @@ use prover::{BadInput, Options, Outcome};
 use verify::Unverified;
 
 use crate::outcome::{Failure, Undecided};
-use crate::spec::{Check, Located};
+use crate::spec::{Check, InputError, Located};
 
 /// A claim, with the places of its parts in the spec.
 #[derive(Clone, Copy)]
@@ -24,6 +24,16 @@ pub(crate) enum Decided<V> {
     Open(Undecided),
 }
 
+/// The error at its place in the spec.
+pub(super) fn bad_input(check: &Check, located: &Located, error: BadInput) -> InputError {
+    match error {
+        BadInput::Statement(error) => located.locate(error),
+        BadInput::Invariant(index, error) => check.invariants[index].formula_error(error),
+        BadInput::Use(index, message) => check.uses[index].text.error(message),
+        BadInput::Formula(error) => check.claim.error(error.message),
+    }
+}
+
 impl Claim<'_> {
     pub fn search(self, options: &Options, evidence: &dyn EvidenceSource) -> Result<Outcome, Failure> {
         if options.cited.is_empty() {
@@ -35,12 +45,7 @@ impl Claim<'_> {
 
     pub(super) fn search_once(self, options: &Options, evidence: &dyn EvidenceSource) -> Result<Outcome, Failure> {
         let Claim { check, located, problem } = self;
-        Ok(prover::decide(problem, options, evidence).map_err(|error| match error {
-            BadInput::Statement(error) => located.locate(error),
-            BadInput::Invariant(index, error) => check.invariants[index].formula_error(error),
-            BadInput::Use(index, message) => check.uses[index].text.error(message),
-            BadInput::Formula(error) => check.claim.error(error.message),
-        })?)
+        Ok(prover::decide(problem, options, evidence).map_err(|error| bad_input(check, located, error))?)
     }
 
     /// Has the kernel check what a search has found.

@@ -238,9 +238,7 @@ impl Job<'_> {
     }
 
     fn options(&self, located: &Located, deadline: Option<Instant>) -> Result<Options, InputError> {
-        let mut options = options_of(self.check, deadline);
-        options.steps.of_lemmas = steps::of_lemmas(self.spec, self.check, located)?;
-        Ok(options)
+        Ok(Options { steps: steps::of_lemmas(self.spec, self.check, located)?, ..options_of(self.check, deadline) })
     }
 
     /// Whether a bracket, if there is one, is within the tolerance. Around zero the width is absolute.

@@ -1,17 +1,16 @@
 //! A check with `steps`: each line is the claim of a statement of its own, and is decided like any other.
 
-use std::collections::BTreeMap;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use evidence::Search;
-use kernel::formula::Term;
+
 use kernel::{Argument, Certificate, Problem, Source};
 use objects::{Certified, KINDS};
-use prover::{DEFAULT_BUDGET, Options};
+use prover::{DEFAULT_BUDGET, Hints, Options, Steps};
 
-use super::claim::{Claim, Decided};
-use super::job::Job;
+use super::claim::{Claim, Decided, bad_input};
+use super::job::{Job, options_of};
 use super::statement::parse;
 use super::store::Slot;
 use crate::outcome::{CheckResult, Failure, Step};
@@ -28,19 +27,18 @@ pub(crate) fn statements(check: &Check, located: &Located) -> Result<Vec<(Locate
     lines.map(|line| parse(&line).map(|problem| (line, problem))).collect()
 }
 
-/// The lines of those lemmas that have some, each read with its own lemma's names.
-pub(super) fn of_lemmas(
-    spec: &Spec,
-    check: &Check,
-    located: &Located,
-) -> Result<BTreeMap<String, Vec<Term>>, InputError> {
-    let mut found = BTreeMap::new();
-    for (index, lemma) in spec.lemmas(check)?.into_iter().enumerate().filter(|(_, lemma)| !lemma.check.steps.is_empty())
-    {
-        let mut alone = located.lemma(index);
-        alone.statement.lemmas.clear();
-        let lines = statements(lemma.check, &alone)?.into_iter();
-        found.insert(lemma.name.into(), lines.map(|(_, line)| line.claim().conclusion.clone()).collect());
+/// The lines and the other hints of each lemma, read with its own names.
+pub(super) fn of_lemmas(spec: &Spec, check: &Check, located: &Located) -> Result<Steps, InputError> {
+    let mut found = Steps::default();
+    for (index, lemma) in spec.lemmas(check)?.into_iter().enumerate() {
+        let (name, check, mut own) = (lemma.name, lemma.check, located.lemma(index));
+        if !check.invariants.is_empty() || check.uses.iter().any(|entry| !entry.substitution.is_empty()) {
+            let hints = Hints::read(&parse(&own)?, &options_of(check, None));
+            found.hints.insert(name.into(), hints.map_err(|error| bad_input(check, &own, error))?);
+        }
+        own.statement.lemmas.clear();
+        let lines = statements(check, &own)?.into_iter().map(|(_, line)| line.claim().conclusion.clone());
+        found.of_lemmas.extend((!check.steps.is_empty()).then(|| (name.into(), lines.collect())));
     }
     Ok(found)
 }

@@ -66,3 +66,31 @@ fn a_tight_rate_is_proved_for_each_constant_and_its_neighbour_is_refuted() {
         .run("check spec.toml")
         .exits(0);
 }
+
+#[test]
+fn a_lemma_keeps_its_own_hints() {
+    let recurrence = "vars = ['a[0..], b[0..] in [0, inf)', 'n in 0..']
+        assume = 'all(a[k+1] + b[k+1] <= a[k] + b[k], k in 0..)'";
+    let spec = |hint: &str| {
+        format!(
+            "[check.bounded]\n{recurrence}\nclaim = 'a[n] <= a[0] + b[0]'\n{hint}
+            [check.halved]\n{recurrence}\nclaim = 'a[2*n]/2 <= (a[0] + b[0])/2'\nuse = ['bounded(n = 2*n)']"
+        )
+    };
+    let run = |hint| Project::new(&spec(hint)).run("check spec.toml --only halved").code;
+    assert_eq!(run("invariant = 'a[n] + b[n] <= a[0] + b[0]'"), 0);
+    assert_ne!(run(""), 0);
+}
+
+#[test]
+fn a_lemma_takes_a_formula_in_random_variables_and_a_function_of_let() {
+    let spec = "[check.markov]\nvars = ['X in random([0, inf))', 't in (0, inf)']\nclaim = 'P(X >= t) <= E(X)/t'
+        [check.square]\nvars = ['Y in random(R)']\nclaim = 'P(Y^2 >= 4) <= E(Y^2)/4'\nuse = ['markov(X = Y^2, t = 4)']
+        [check.midpoint]\nvars = ['d in 1..', 'f: R^d -> R', 'x, y in R^d']\nassume = 'convex(f)'
+        claim = 'f((x + y)/2) <= (f(x) + f(y))/2'
+        [check.doubled]\nvars = ['d in 1..', 'h: R^d -> R', 'x, y in R^d']\nlet = 'g(v) = 2*h(v)'\nassume = 'convex(h)'
+        claim = 'g((x + y)/2) <= (g(x) + g(y))/2'\nuse = ['midpoint(f = g)']";
+    let results = Project::new(spec).run("check spec.toml --format json").exits(0).json()["results"].take();
+    assert!(results[3].to_string().contains("lemma"), "{results}");
+    Project::new(&spec.replace("X = Y^2", "X = Y > 0")).run("check spec.toml").exits(2);
+}

@@ -67,7 +67,10 @@ impl Decision<'_> {
         if advice.is_empty() && meter.remaining() < meter.spent() {
             advice.push(more.to_owned());
         }
-        if !self.options.is_sampled {
+        if claim.variables.iter().any(|variable| !variable.term.is_number()) {
+            advice
+                .push("give the lines of a proof under `steps`, or prove a step as its own check and `use` it".into());
+        } else if !self.options.is_sampled {
             advice
                 .push("prove a step as its own check and `use` it, or set `samples` to test the claim instead".into());
         }

@@ -9,6 +9,7 @@ mod bisection;
 mod constant;
 pub mod evidence;
 mod general;
+mod hints;
 mod objects;
 mod patterns;
 pub mod pieces;
@@ -33,6 +34,7 @@ use std::time::Instant;
 
 pub use admissible::has_admissible_point;
 pub use general::prove_lemma;
+pub use hints::Hints;
 use kernel::formula::syntax::FormulaError;
 use kernel::formula::{Fold, Op, Term};
 use kernel::number::Rational;

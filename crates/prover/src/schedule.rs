@@ -8,6 +8,7 @@ use kernel::{Argument, Conclusion, Goal, Problem, Proof, Rule};
 use super::evidence::{EvidenceSource, NoEvidenceFound};
 use super::general::estimation;
 use super::general::models::Model;
+use super::hints::Hints;
 use super::objects::{ObjectFacts, requests};
 use super::pieces::too_large_to_count;
 use super::search::{Effort, Search};
@@ -88,45 +89,7 @@ impl<'p> Decision<'p> {
     fn new(problem: &'p Problem, options: &'p Options) -> Result<Self, BadInput> {
         let mut search = Search::new(problem);
         search.trace = options.trace.clone();
-        for (index, text) in options.invariants.iter().enumerate() {
-            let invariant = problem.formula(text).map_err(|error| BadInput::Invariant(index, error))?;
-            if !invariant.is_condition() {
-                let error = kernel::formula::syntax::FormulaError::new("an invariant is a condition", &(0..text.len()));
-                return Err(BadInput::Invariant(index, error.with_help("compare it with something, as in `t[k] > 0`")));
-            }
-            search.invariants.push(invariant);
-        }
-        for (index, (name, values)) in options.uses.iter().enumerate() {
-            let variables =
-                problem.lemmas().iter().find(|(known, _)| known == name).map_or(&[][..], |(_, lemma)| &lemma.variables);
-            let pair = |(variable, text): &(String, String)| {
-                let known = variables
-                    .iter()
-                    .find(|known| known.name == *variable)
-                    .ok_or(format!("`{name}` has no variable `{variable}`"))?;
-                // A sequence is no formula, so it is given by its name.
-                let sequence = problem
-                    .claim()
-                    .variables
-                    .iter()
-                    .find(|own| own.name == text.trim() && own.term.sort().signature().is_some());
-                let value = sequence.map_or_else(|| problem.formula(text), |own| Ok(own.term.clone()));
-                match value.map_err(|error| format!("in `{text}`: {error}"))? {
-                    value if value.is_condition() => Err(format!("`{text}` is a condition, where a value is needed")),
-                    value
-                        if value.is_number() != known.term.is_number()
-                            || !kernel::formula::Renaming::default().unify(known.term.sort(), value.sort()) =>
-                    {
-                        Err(format!("`{text}` does not have the shape of `{variable}`"))
-                    }
-                    value => Ok((known.term.clone(), value)),
-                }
-            };
-            search.hints.push((
-                name.clone(),
-                values.iter().map(pair).collect::<Result<_, _>>().map_err(|error| BadInput::Use(index, error))?,
-            ));
-        }
+        search.hints = Hints::read(problem, options)?;
         Ok(Decision {
             search,
             options,
@@ -228,13 +191,13 @@ impl<'p> Decision<'p> {
     }
 
     fn prove_lemmas(&mut self, effort: Effort, meter: &Meter) {
-        let invariants = std::mem::take(&mut self.search.invariants);
         let hints = std::mem::take(&mut self.search.hints);
         for (name, lemma) in self.search.problem.lemmas() {
             // A lemma may use only those before it.
             let earlier =
                 self.search.problem.lemmas().iter().map(|(name, _)| name).take_while(|earlier| *earlier != name);
             self.search.lemmas = earlier.filter(|earlier| self.lemma_proofs.contains_key(*earlier)).cloned().collect();
+            self.search.hints = self.options.steps.hints.get(name).cloned().unwrap_or_default();
             self.search.forget();
             let (trusted, lines) =
                 (self.options.cited.contains(name).then(Vec::new), self.options.steps.of_lemma(name));
@@ -243,7 +206,7 @@ impl<'p> Decision<'p> {
             }
         }
         self.search.lemmas = self.lemma_proofs.keys().cloned().collect();
-        (self.search.invariants, self.search.hints) = (invariants, hints);
+        self.search.hints = hints;
     }
 
     /// The lines lead up to the last goal.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::bisection::{Cause, Impasse, bisect};
 use super::general;
+use super::hints::Hints;
 use super::samples::Samples;
 use super::strategies::{self, Task};
 use super::trace::Trace;
@@ -71,9 +72,7 @@ pub struct Search<'p> {
     pub is_general: bool,
     /// The lemmas that have been proved.
     pub lemmas: BTreeSet<String>,
-    /// Values that the user gave for the variables of a lemma.
-    pub hints: Vec<(String, Vec<(Term, Term)>)>,
-    pub invariants: Vec<Term>,
+    pub hints: Hints,
     /// Points where a subgoal was false or stuck. They are good starts for the witness search.
     pub suspects: Vec<Vec<(Term, f64)>>,
     /// The values that the steps above the current goal have given to variables.
@@ -127,8 +126,7 @@ impl<'p> Search<'p> {
             is_general: claim.hypotheses.iter().chain([&claim.conclusion]).any(Term::is_general)
                 || claim.variables.iter().any(|variable| !variable.term.is_number()),
             lemmas: BTreeSet::new(),
-            hints: Vec::new(),
-            invariants: Vec::new(),
+            hints: Hints::default(),
             suspects: Vec::new(),
             assigned: Vec::new(),
             impasse: None,
@@ -198,10 +196,12 @@ impl<'p> Search<'p> {
 
     /// Proves a goal of the statement itself, with the user's invariants if there are any.
     pub fn prove_statement(&mut self, goal: &Goal, effort: Effort, meter: &Meter) -> Option<Proof> {
-        let is_general = goal.is_general() || self.invariants.iter().any(Term::is_general);
+        let is_general = goal.is_general() || self.hints.invariants.iter().any(Term::is_general);
         let is_definedness = |known: &Term| known.defined() == *goal.claim();
         let with_invariants = meter.within(meter.remaining() / 2, |meter| match is_general {
-            true if self.invariants.is_empty() || self.problem.claim().hypotheses.iter().any(is_definedness) => None,
+            true if self.hints.invariants.is_empty() || self.problem.claim().hypotheses.iter().any(is_definedness) => {
+                None
+            }
             true => general::with_invariants(self, goal, effort, meter),
             false => strategies::with_invariants(self, goal, effort, meter),
         });

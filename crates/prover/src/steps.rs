@@ -10,7 +10,7 @@ use kernel::{Goal, Proof, Rule};
 use rustc_hash::FxHashMap;
 
 use super::search::{Effort, Search};
-use super::{DEFAULT_BUDGET, Options};
+use super::{DEFAULT_BUDGET, Hints, Options};
 
 #[derive(Clone, Debug, Default)]
 pub struct Steps {
@@ -18,6 +18,8 @@ pub struct Steps {
     pub lines: Vec<Term>,
     /// The same for each lemma, by its name.
     pub of_lemmas: BTreeMap<String, Vec<Term>>,
+    /// The other hints of each lemma.
+    pub hints: BTreeMap<String, Hints>,
     memory: Option<Arc<Memory>>,
 }
 

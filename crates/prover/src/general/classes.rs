@@ -81,9 +81,11 @@ pub fn between(goal: &Goal, f: &Term, [x, y]: [&Term; 2], strength: Strength, is
         add("lipschitz_squared", &[lipschitz.filter(|_| mu.is_none())]);
     }
     match strength {
-        Strength::Gradients if is_first && has_gradient(x) && has_gradient(y) => add("gradient_sector", &[mu, smooth])
-            .or_else(|| add("smooth_squared", &[smooth]))
-            .or_else(|| add("gradient_monotone", &[mu])),
+        Strength::Gradients if is_first && has_gradient(x) && has_gradient(y) => {
+            // Monotonicity follows from the sector, but only with weights that divide by `L - mu`.
+            add("gradient_monotone", &[mu]);
+            add("gradient_sector", &[mu, smooth]).or_else(|| add("smooth_squared", &[smooth]))
+        }
         Strength::Gradients => None,
         Strength::Combined if smooth.is_some() => {
             add("interpolation", &[mu, smooth]).or_else(|| add("smooth_interpolation", &[smooth]))

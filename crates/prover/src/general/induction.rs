@@ -281,7 +281,7 @@ pub fn jointly(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
 
 /// Proves the user's invariants by induction, alone or with the claim, and then the claim under them.
 pub fn with_invariants(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) -> Option<Proof> {
-    let invariants = Term::all(search.invariants.clone());
+    let invariants = Term::all(search.hints.invariants.clone());
     let (prover, mut view) = (&mut Prover { search, effort, meter }, View::new(goal, meter)?);
     let counters = distinct(
         counters(&mut view, [&invariants])

@@ -135,6 +135,7 @@ pub fn instantiate(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         let mut hints: Vec<Substitution> = prover
             .search
             .hints
+            .values
             .iter()
             .filter(|(own, hint)| own == name && !hint.is_empty())
             .map(|(_, hint)| given(hint))

@@ -250,7 +250,7 @@ fn strengthened(
 
 /// Carries the user's invariants through an induction.
 pub fn with_invariants(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) -> Option<Proof> {
-    let (facts, known) = (Term::all(search.invariants.clone()), goal.variables());
+    let (facts, known) = (Term::all(search.hints.invariants.clone()), goal.variables());
     if *goal.claim().op() == Op::Truth(false) || !facts.variables().iter().all(|x| known.contains(x)) {
         return None;
     }

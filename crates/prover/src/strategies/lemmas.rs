@@ -84,6 +84,7 @@ pub fn instantiate(task: &mut Task, meter: &Meter) -> Option<Proof> {
         let mut hints: Vec<Substitution> = task
             .search
             .hints
+            .values
             .iter()
             .filter(|(own, given)| own == name && !given.is_empty())
             .map(|(_, given)| given.clone())

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::object::{Instance, Kind, Reader, is_coordinate, located};
 use super::{Field, Goal, LogBase, Place, SharedObjects, Statement, StatementError};
-use crate::formula::elaborate::{Domain, Locals, NamedSpace, Scope, is_dimension};
+use crate::formula::elaborate::{Domain, Locals, NamedSpace, Scope, ScopeError, is_dimension};
 use crate::formula::evaluate::{NoEnvironment, truth_of};
 use crate::formula::syntax::{self, Binding, FormulaError, Node, RangeSyntax};
 use crate::formula::{Meter, Op, Renaming, Space, Term};
@@ -252,13 +252,27 @@ impl Problem {
 
     /// A further term, read with the statement's names.
     pub fn formula(&self, text: &str) -> Result<Term, FormulaError> {
+        self.read(text, |scope, syntax| {
+            scope.term(syntax, &Locals::default()).and_then(|term| scope.refuse_random(term, &(0..text.len())))
+        })
+    }
+
+    /// The same for a function, or for a random variable as a function of the outcome.
+    pub fn function(&self, text: &str) -> Result<Term, FormulaError> {
+        self.read(text, Scope::function_or_random)
+    }
+
+    fn read(
+        &self,
+        text: &str,
+        how: impl FnOnce(&mut Scope, &syntax::Syntax) -> Result<Term, ScopeError>,
+    ) -> Result<Term, FormulaError> {
         let mut scope = self.scope.lock().unwrap_or_else(PoisonError::into_inner);
-        let in_text = |error: crate::formula::elaborate::ScopeError| match error.definition {
+        let in_text = |error: ScopeError| match error.definition {
             Some(_) => FormulaError { span: 0..text.len(), ..error.error },
             None => error.error,
         };
-        let term = scope.term(&syntax::parse_formula(text)?, &Locals::default()).map_err(in_text)?;
-        scope.refuse_random(term, &(0..text.len())).map_err(in_text)
+        how(&mut scope, &syntax::parse_formula(text)?).map_err(in_text)
     }
 }
 

@@ -24,7 +24,7 @@ fn theorem(goal: &Goal, f: &Term) -> Option<(&'static str, Vec<Term>)> {
     let has_minimum = assumed(goal, "minimizes").any(|args| args[1] == *f);
     Some(match names.map(|name| constant(goal, name, f).cloned()) {
         [None, Some(size), None, None, None] if !has_minimum => ("smooth_extension", vec![-&size, size]),
-        [Some(mu), Some(size), None, None, None] => ("smooth_extension", vec![mu, size]),
+        [Some(mu), Some(size), None, None, None] if mu != size => ("smooth_extension", vec![mu, size]),
         [Some(mu), None, None, None, None] if is_plain => ("convex_extension", vec![mu]),
         [Some(mu), None, Some(size), None, None] if is_plain && mu.is_zero() => {
             ("convex_lipschitz_extension", vec![size])
@@ -164,6 +164,12 @@ impl Posed<'_> {
         for variable in claim.variables.iter().filter(|own| !own.term.is_integer()) {
             let own = match variable.term.sort().signature() {
                 None => value(&variable.term)?,
+                Some(([from], to))
+                    if *to != Sort::Condition && self.points.iter().all(|(f, _)| *f != variable.term) =>
+                {
+                    let x = renamed(&Term::fresh_of(from));
+                    renamed(&variable.term).at(&x).zero_like().of(&x)
+                }
                 Some(_) => {
                     let (name, table) = self.table(&variable.term)?;
                     Term::extension(name, table.iter().map(&mut value).collect::<Option<_>>()?)?
@@ -186,7 +192,9 @@ impl Posed<'_> {
             };
             let inside = members(goal, f).into_iter().filter(|x| !projections.contains(x)).map(|x| [before(&x), x]);
             let pairs = projections.iter().map(|p| [p.args()[1].clone(), p.clone()]).chain(inside);
-            return Some(("convex_hull", pairs.flatten().collect()));
+            let origin = Term::fresh_of(&f.sort().signature()?.0[0]).zero_like();
+            let table = Some(Vec::from_iter(pairs.flatten())).filter(|table| !table.is_empty());
+            return Some(("convex_hull", table.unwrap_or(vec![origin; 2])));
         };
         let (name, mut args) = theorem(goal, f)?;
         for x in points {
@@ -206,8 +214,11 @@ pub fn settings(claim: &Claim, count: usize) -> Vec<Vec<(Term, Term)>> {
         [(1, 1), (1, 2), (2, 1), (1, 10), (10, 1), (1, 4), (3, 2), (9, 10), (19, 10), (4, 1), (0, 1), (-1, 1)];
     let is_dimension =
         |x: &Term| claim.spaces.iter().any(|space| space.dimension.as_ref().is_some_and(|size| size.contains(x)));
-    let numbers =
-        Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(|x| x.is_number() && !is_dimension(x)));
+    // On the line, a real that a function is read at is one of the program's vectors.
+    let goal = Goal::new(claim.hypotheses.clone(), &claim.conclusion);
+    let points = Vec::from_iter(classes::functions(&goal).iter().flat_map(|f| classes::written_points(&goal, f)));
+    let is_parameter = |x: &&Term| x.is_number() && !is_dimension(x) && !points.contains(x);
+    let numbers = Vec::from_iter(claim.variables.iter().map(|own| &own.term).filter(is_parameter));
     let plain = Term::all(claim.hypotheses.iter().filter(|known| !known.is_general()).cloned());
     let (mut random, mut found) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
     for attempt in 0..if numbers.is_empty() { 1 } else { 400 } {
@@ -253,7 +264,8 @@ fn refute_at(
         let claims = claim.conclusion.replace(setting).unrolled().operands(&Op::And);
         claims.iter().find_map(|part| {
             let prover = &mut Prover { search: &mut decision.search, effort, meter };
-            let goal = draft_of(prover, claim, setting, part)?.goal;
+            let goal = Some(draft_of(prover, claim, setting, part)?.goal)
+                .filter(|goal| classes::functions(goal).iter().all(|f| theorem(goal, f).is_some()))?;
             let mut posed = Posed::new(prover, &goal, &[super::gap(part)?], meter)?;
             let (wanted, scale) = (Row::default().plus(-1.0, &posed.gaps[0]), posed.trace());
             let point = posed.estimate([&wanted, &scale], 1e-3, meter, |estimate, is_settled| {

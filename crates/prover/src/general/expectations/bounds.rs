@@ -194,7 +194,8 @@ pub fn candidates(span: &mut Span, known: &Goal) -> Vec<Bound> {
     distinct(found)
 }
 
-/// The values at which Chernoff's bound is least, for a hypothesis `all(E(exp(l*Z)) <= bound, l in ...)`.
+/// For a hypothesis `all(E(exp(l*Z)) <= bound, l in ...)`, the values at which Chernoff's bound is least, and those at
+/// which it is about another integrand.
 pub fn exponents(span: &Span, all: &Term) -> Option<Vec<Term>> {
     let rate = all.fresh_instance().filter(|rate| rate.is_number() && !rate.is_integer())?;
     let body = all.instance_at(&rate)?.1.operands(&Op::And).pop()?;
@@ -206,5 +207,16 @@ pub fn exponents(span: &Span, all: &Term) -> Option<Vec<Term>> {
     let levels = events.flat_map(|(random, threshold)| crossings(span, &random, &threshold));
     let slopes = levels.filter_map(|(part, value)| (&logarithm - power.substitute(&part, &value)).derivative(&rate));
     let roots = slopes.filter(|slope| !slope.contains(&span.outcome));
-    Some(distinct(roots.flat_map(|slope| symbolic::solutions(&span.view.region, &slope, &rate, span.view.meter()))))
+    let (region, meter) = (&span.view.region, span.view.meter());
+    let solved = |slope: Term| match symbolic::solutions(region, &slope, &rate, meter) {
+        found if found.is_empty() => {
+            let only = symbolic::simplified(region, &slope, meter)
+                .and_then(|slope| symbolic::inverted(&slope, &rate, Term::zero()));
+            only.into_iter().collect()
+        }
+        found => found,
+    };
+    let others = span.integrands.iter().filter_map(|own| exponent(&own.formula)).flat_map(|own| solved(power - own));
+    let others = others.filter_map(|root| symbolic::simplified(region, &root, meter));
+    Some(distinct(roots.flat_map(solved).chain(others.filter(|root| !root.contains(&span.outcome)))))
 }

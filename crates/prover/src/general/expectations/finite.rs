@@ -1,7 +1,7 @@
 //! That an expectation is finite: by the statement's own hypothesis, or because its integrand is dominated.
 
 use kernel::formula::{Op, Symbol, Term};
-use kernel::{Goal, Proof, Rule};
+use kernel::{Goal, Proof, Rule, Side};
 
 use crate::general::draft::Draft;
 use crate::general::{Context, Prover, dimension, is, parts};
@@ -41,7 +41,11 @@ pub fn take_all(prover: &mut Prover, draft: &mut Draft) {
 
 pub fn prove(prover: &mut Prover, goal: &Goal, mean: &Term) -> Option<Proof> {
     let mut draft = Draft::new(goal);
-    for all in goal.hypotheses().iter().filter(|known| is(Symbol::All)(known)) {
+    // A promise over a range is guarded by the ends of that range.
+    if goal.hypotheses().iter().any(|known| *known.op() == Op::Or && known.args().last().is_some_and(is(Symbol::All))) {
+        crate::general::cases::resolve(prover, &mut draft);
+    }
+    for all in draft.goal.hypotheses().to_vec().iter().filter(|known| is(Symbol::All)(known)) {
         let is_promise = |value: &&Term| {
             all.instance_at(value).is_some_and(|(_, body)| {
                 body.operands(&Op::And).iter().any(|part| promised(part).as_ref() == Some(mean))
@@ -69,6 +73,19 @@ pub fn prove(prover: &mut Prover, goal: &Goal, mean: &Term) -> Option<Proof> {
     prover.apply(&mut draft, Rule::Evident).map(|()| draft.proof)
 }
 
+/// The sum of an integrand's sizes at the corners of its variables' ranges, which bounds a convex or monotone one.
+fn at_corners(goal: &Goal, integrand: &Term, outcome: &Term) -> Term {
+    let ranges = Vec::from_iter(goal.hypotheses().iter().filter_map(|all| Some(all.instance_at(outcome)?.1)));
+    let values = parts([integrand], |part| is(Symbol::Apply)(part) && part.is_number() && part.args()[1] == *outcome);
+    let corners = values.iter().take(3).fold(vec![integrand.clone()], |corners, value| {
+        let name = Term::fresh(false);
+        let range = Goal::new(ranges.iter().map(|own| own.substitute(value, &name)).collect(), &Term::truth(false));
+        let ends = [Side::Lower, Side::Upper].map(|side| range.bounds_on(&name, side).pop());
+        corners.iter().flat_map(|own| ends.iter().flatten().map(|end| own.substitute(value, &end.value))).collect()
+    });
+    Term::sum(corners.iter().filter(|own| !own.contains(outcome) && own.is_total()).map(Term::norm))
+}
+
 /// Bounds the integrand by a constant, or by that and two integrands whose expectations are finite.
 fn dominate(prover: &mut Prover, draft: &mut Draft, mean: &Term) -> Option<()> {
     let (rows, columns) = mean.sort().spaces()?;
@@ -82,8 +99,9 @@ fn dominate(prover: &mut Prover, draft: &mut Draft, mean: &Term) -> Option<()> {
     let pairs = functions.iter().enumerate().flat_map(|(at, g)| functions[at..].iter().map(move |h| (g, h)));
     let mut bounds = [(&zero, &zero)].into_iter().chain(pairs.filter(|_| !is_event));
     let size = if is_event { Term::one() } else { Term::number(1000) };
+    let constant = if is_event { Term::one() } else { at_corners(&draft.goal, &integrand, &outcome) + &size };
     bounds.find_map(|(g, h)| {
-        let values = [&sizes[0], &sizes[1], &mean.args()[0], g, h, &size, &size, &size];
+        let values = [&sizes[0], &sizes[1], &mean.args()[0], g, h, &size, &size, &constant];
         prover.within(4, |prover| prover.fact(draft, "mean_dominated", &values))
     })
 }

@@ -316,6 +316,9 @@ pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
             prover.speculatively(|prover| prover.instantiate(&mut draft, &all, &value));
         }
     }
+    if draft.proof.len() > before {
+        prepare(prover, &mut draft);
+    }
     if draft.proof.len() > before || of_vectors(prover, &mut draft).is_some() {
         instances::prepare(prover, &mut draft, 0);
         pointwise = Pointwise::new(prover, &draft)?;

@@ -132,6 +132,15 @@ impl Scope {
         }
     }
 
+    pub(crate) fn function_or_random(&mut self, syntax: &Syntax) -> Elaborated {
+        match self.term(syntax, &Locals::default()) {
+            Ok(term) if self.is_random(&term) && term.sort().spaces().is_some() => {
+                Ok(term.unrolled().of(&self.outcome()))
+            }
+            _ => self.function(syntax, None, &Locals::default()),
+        }
+    }
+
     /// The sorts at which a function of `let` has been applied, or else those of numbers and of the declared vectors.
     fn argument_sorts(&self, index: usize) -> Vec<Sort> {
         let used = self.argument_uses.iter().filter(|(own, _)| *own == index).map(|(_, argument)| argument.sort());
