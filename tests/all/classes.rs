@@ -212,7 +212,7 @@ fn a_lemma_takes_a_function_and_a_baseline_guards_its_class() {
     project.write("spec.toml", spec.replace("'smooth(h, 2)'", "['smooth(h, 2)', 'convex(h)']"));
     project.run("check spec.toml --baseline base").exits(1);
     project.write("spec.toml", spec.replace("f = h", "f = u"));
-    project.run("check spec.toml").exits(2).complains("`u` does not have the shape of `f`");
+    project.run("check spec.toml").exits(2).complains("a vector in R^3, where a function is needed");
 }
 
 #[test]
