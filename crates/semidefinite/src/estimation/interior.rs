@@ -7,6 +7,7 @@ use super::{Charge, Program, Row, eliminate, on_values};
 use crate::dense::{Factor, Matrix, dot, plus, product, shifted, symmetric_part};
 
 const MAX_ITERATIONS: usize = 60;
+const REFINEMENTS: usize = 3;
 
 #[derive(Clone)]
 pub struct Optimum {
@@ -51,7 +52,6 @@ fn largest(entries: &[f64]) -> f64 {
 
 /// The equations `H Δλ + B ΔF = r` and `Bᵀ Δλ = t` of a step, factorised. `H + B Bᵀ` is definite where `H` may not be.
 struct Newton {
-    schur: Matrix,
     on_values: Matrix,
     factor: Factor,
     solved: Matrix,
@@ -66,7 +66,7 @@ impl Newton {
         let mut solved = on_values.clone();
         factor.solve(solved.as_mut());
         let reduced = Factor::nearly(&shifted(product(&transposed, &solved), 1e-30))?;
-        Some(Newton { schur, on_values: on_values.clone(), factor, solved, reduced })
+        Some(Newton { on_values: on_values.clone(), factor, solved, reduced })
     }
 
     fn solve(&self, right: &[f64], total: &[f64]) -> (Vec<f64>, Vec<f64>) {
@@ -81,16 +81,9 @@ impl Newton {
             let column = |at| self.on_values.col_as_slice(at).iter().zip(weights).map(|(a, b)| a * b).sum::<f64>();
             Vec::from_iter((0..total.len()).map(column))
         };
-        let right = moved(right, 1.0, &times(&self.on_values, total));
-        let (mut weights, mut values) = (vec![0.0; right.len()], vec![0.0; total.len()]);
-        for _ in 0..3 {
-            let rest =
-                moved(&moved(&right, -1.0, &times(&self.schur, &weights)), -1.0, &times(&self.on_values, &values));
-            weights = moved(&weights, 1.0, &self.factor.solved(rest));
-            let change = self.reduced.solved(moved(&totals(&weights), -1.0, total));
-            (weights, values) = (moved(&weights, -1.0, &times(&self.solved, &change)), moved(&values, 1.0, &change));
-        }
-        (weights, values)
+        let weights = self.factor.solved(moved(right, 1.0, &times(&self.on_values, total)));
+        let values = self.reduced.solved(moved(&totals(&weights), -1.0, total));
+        (moved(&weights, -1.0, &times(&self.solved, &values)), values)
     }
 }
 
@@ -142,11 +135,12 @@ impl Program {
         for (k, row) in rows.iter().enumerate() {
             row.values.iter().for_each(|(at, size)| in_values[(k, *at)] += size);
         }
+
         let signed = Vec::from_iter(rows.iter().map(|row| f64::from(!row.is_equation)));
         let order = size as f64 + signed.iter().sum::<f64>();
         let terms: usize = rows.iter().map(|row| row.products.len()).sum();
         let work = 8 * terms * terms + rows.len().pow(3) / 2 + 40 * size * self.points.nrows().pow(2);
-        let identity = Matrix::identity(size, size);
+        let (identity, zero) = (Matrix::identity(size, size), Matrix::zeros(size, size));
         let mut point = Iterate {
             gram: identity.clone(),
             values: vec![0.0; self.values],
@@ -189,21 +183,36 @@ impl Program {
             (0..rows.len()).for_each(|at| matrix[(at, at)] += over_weight(at, point.slacks[at]));
             let Some(newton) = Newton::new(matrix, &in_values) else { break };
             let through = |left: &Matrix, middle: &Matrix| symmetric_part(&product(&product(left, middle), &inverse));
-            // The step towards the central path at `centre`, with the second-order terms of an earlier step.
+            // The part of the step to the central path at `centre` that needs no weights. An earlier step gives second-order terms.
             let towards = |centre: f64, earlier: Option<&Iterate>| {
                 let mut gram = plus(&through(&point.gram, &plus(&excess, 1.0, &point.form)), -centre, &inverse);
                 gram = earlier.map_or(gram.clone(), |step| plus(&gram, 1.0, &through(&step.gram, &step.form)));
                 let second = |at: usize| earlier.map_or(0.0, |step| step.slacks[at] * step.weights[at]);
                 let slacks =
                     Vec::from_iter((0..rows.len()).map(|at| over_weight(at, centre - second(at)) - point.slacks[at]));
-                let among = self.among_points(&gram);
-                let right = (0..rows.len()).map(|at| shortfall[at] + rows[at].at(&among, &[]) + slacks[at]);
-                let (weights, values) = newton.solve(&Vec::from_iter(right), &total);
+                Iterate {
+                    gram: plus(&zero, -1.0, &gram),
+                    values: vec![0.0; self.values],
+                    slacks,
+                    form: excess.clone(),
+                    weights: vec![0.0; rows.len()],
+                }
+            };
+            // Adds the weights and values that make a step meet the linear equations.
+            let solved = |step: Iterate, total: &[f64]| {
+                let among = self.among_points(&step.gram);
+                let right =
+                    (0..rows.len()).map(|at| shortfall[at] + step.slacks[at] - rows[at].at(&among, &step.values));
+                let (weights, values) = newton.solve(&Vec::from_iter(right), total);
                 let change = self.on_vectors(rows.iter().copied().zip(weights.iter().copied()));
-                let slacks =
-                    (0..rows.len()).map(|at| slacks[at] - over_weight(at, point.slacks[at] * weights[at])).collect();
-                let (gram, form) = (plus(&through(&point.gram, &change), -1.0, &gram), plus(&excess, -1.0, &change));
-                Iterate { gram, values, slacks, form, weights }
+                let lost = Vec::from_iter((0..rows.len()).map(|at| over_weight(at, point.slacks[at] * weights[at])));
+                Iterate {
+                    gram: plus(&step.gram, 1.0, &through(&point.gram, &change)),
+                    values: moved(&step.values, 1.0, &values),
+                    slacks: moved(&step.slacks, -1.0, &lost),
+                    form: plus(&step.form, -1.0, &change),
+                    weights: moved(&step.weights, 1.0, &weights),
+                }
             };
             let after = |step: &Iterate| {
                 let primal = step_length(&rows, (&point.gram, &point.slacks), (&step.gram, &step.slacks));
@@ -216,9 +225,14 @@ impl Program {
                     weights: moved(&point.weights, dual, &step.weights),
                 }
             };
-            let predictor = towards(0.0, None);
+            let predictor = solved(towards(0.0, None), &total);
             let centring = (products(&after(&predictor)) / gap).powi(2).clamp(0.01, 1.0);
-            point = after(&towards(centring * gap / order, Some(&predictor)));
+            let mut step = solved(towards(centring * gap / order, Some(&predictor)), &total);
+            // Near the optimum the Schur complement has lost digits that the equations themselves still have.
+            for _ in 0..if gap < 1e-5 { REFINEMENTS } else { 0 } {
+                step = solved(step, &vec![0.0; self.values]);
+            }
+            point = after(&step);
         }
         best
     }
