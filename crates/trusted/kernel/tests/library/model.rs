@@ -62,6 +62,7 @@ fn binary(function: Binary, x: f64, y: f64) -> Option<f64> {
         (Binary::Div, _) => (!are_close(y, 0.0)).then(|| x / y),
         (Binary::Min, _) => Some(x.min(y)),
         (Binary::Max, _) => Some(x.max(y)),
+        (Binary::Xlogy, _) => (is_zero || y > 0.0).then(|| if is_zero { 0.0 } else { x * y.ln() }),
         (Binary::Pow, Some(k)) => (k >= 0 || !is_zero).then(|| x.powi(k)),
         (Binary::Pow, None) if is_zero => (y > 0.0).then_some(0.0),
         (Binary::Pow, None) => (x > 0.0).then(|| x.powf(y)),
@@ -289,6 +290,12 @@ impl Model {
         }
         if self.maps().next().is_some() {
             vectors.extend(self.vectors(size).flat_map(|x| along_axes(x, NEAR)));
+        }
+        // A set is told from a ball on its sphere, and beyond it.
+        if self.values.iter().any(|(set, _)| set.sort().signature().is_some_and(|(_, to)| *to == Sort::Condition)) {
+            let radii = Vec::from_iter(self.numbers().flat_map(|radius| [radius, radius + 1.0]));
+            vectors
+                .extend(self.vectors(size).flat_map(|x| radii.iter().flat_map(move |radius| along_axes(x, *radius))));
         }
         for map in self.maps() {
             vectors.extend(Vec::from_iter(vectors.iter().chain(self.vectors(size)).filter_map(|x| map.projection(x))));
