@@ -28,7 +28,7 @@ pub enum Strength {
 /// The declared functions and maps that have a property.
 pub fn functions(goal: &Goal) -> Vec<Term> {
     let properties = goal.hypotheses().iter().filter_map(Term::as_property);
-    let args = properties.filter(|(name, _)| *name != "convex_set").flat_map(|(_, args)| args);
+    let args = properties.filter(|(name, _)| !["convex_set", "subspace"].contains(name)).flat_map(|(_, args)| args);
     let is_function = |arg: &&Term| arg.sort().signature().is_some_and(|(_, value)| value.spaces().is_some());
     distinct(args.filter(is_function).filter(|f| !is_formula(f)).cloned())
 }
@@ -184,6 +184,9 @@ pub fn angles(goal: &Goal) -> Vec<Candidate> {
         parts(super::conditions(goal), |term| is(Symbol::Projection)(term) && !is_formula(&term.args()[0]));
     let angle = |projection: &Term| {
         let (set, x) = (&projection.args()[0], &projection.args()[1]);
+        if super::subspaces::is_subspace(goal.hypotheses(), set) {
+            return members(goal, set).iter().filter_map(|y| Candidate::fact("subspace_angle", &[set, x, y])).collect();
+        }
         let others = members(goal, set).into_iter().filter(|y| y != projection);
         Vec::from_iter(others.filter_map(|y| Candidate::fact("projection_at", &[set, x, &y])))
     };

@@ -9,7 +9,7 @@ use kernel::{Goal, Proof, Rule};
 
 use super::draft::Draft;
 use super::view::{View, letters, over};
-use super::{Prover, distinct, is, parts};
+use super::{Prover, distinct, is, parts, subspaces};
 use crate::symbolic::grouped;
 
 pub fn is_formula(function: &Term) -> bool {
@@ -98,6 +98,9 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
             [f, t, x] => {
                 let (nearest, gradient) = proximal_point(&mut view, term)?;
                 prover.fact(draft, "prox_unique", &[f, t, x, &gradient, &nearest])?
+            }
+            [set, x] if is(Symbol::Projection)(term) && let Some(projection) = subspaces::projection(set) => {
+                prover.fact_in_earnest(draft, "range_projection", &[set, &projection, x])?
             }
             [set, x] if is(Symbol::Projection)(term) => {
                 let (centre, radius) = as_ball(set)?;
@@ -191,7 +194,12 @@ pub fn at_members(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     for all in draft.goal.hypotheses().to_vec().iter().filter(|known| is(Symbol::All)(known)) {
         let (range, _) = all.instance_at(&all.fresh_instance()?)?;
         let Some([set, _]) = range.arguments_of(Symbol::Apply) else { continue };
+        let body = all.instance_at(&all.fresh_instance()?)?.1;
+        if body.as_equation().is_none() && !prover.search.context.aside {
+            subspaces::add_differences(prover, draft, set, &draft.goal.clone());
+        }
         let is_read = |x: &Term| {
+            if subspaces::is_subspace(draft.goal.hypotheses(), set) { return true; }
             let others = super::conditions(&draft.goal)
                 .filter(|known| !is(Symbol::Apply)(known) || *known == draft.goal.claim());
             x.variables().iter().any(Term::is_integer) || Vec::from_iter(others).iter().any(|known| known.contains(x))
@@ -264,6 +272,9 @@ fn membership(prover: &mut Prover, mut draft: Draft, set: &Term, x: &Term) -> Op
     if let Some(proof) = as_member(prover, draft.clone()) {
         return Some(proof);
     }
+    if subspaces::is_subspace(draft.goal.hypotheses(), set) {
+        return subspaces::combine(prover, &mut draft, set, x).and_then(|()| as_member(prover, draft));
+    }
     let (points, mut view) = (members(&draft.goal, set), prover.view(&draft.goal)?);
     let mut pairs = points.iter().enumerate().flat_map(|(at, a)| points[..at].iter().map(move |b| (a, b)));
     let between = pairs.find_map(|(a, b)| {
@@ -290,6 +301,9 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let (claim, mut draft) = (goal.claim(), Draft::new(goal));
     let f = &claim.args()[0];
     match claim.as_property() {
+        Some((name @ ("convex_set" | "subspace"), _)) if let Some(projection) = subspaces::projection(f) => {
+            prover.fact_in_earnest(&mut draft, if name == "subspace" { "range_subspace" } else { "range_closed" }, &[f, &projection])?
+        }
         Some(("convex_set", _)) => {
             let (centre, radius) = as_ball(f)?;
             prover.fact(&mut draft, "ball", &[f, &centre, &radius])?

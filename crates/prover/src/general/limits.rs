@@ -342,7 +342,11 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         prover.within(4, |prover| prover.have(&mut draft, &is_proper.not()));
     }
     let Some(growing) = Growing::of(limit) else {
+let x = Term::fresh(false);
         let is_zero = |claim: &Term| *claim == limit.has_sign(Signs::ZERO);
+        if super::asymptotics::majorants::is_unknown(&limit.args()[1].at(&x), &x) {
+            return super::asymptotics::majorants::squeeze(prover, draft, limit);
+        }
         let is_vanishing = is_zero(goal.claim()) || goal.claim().args().first().is_some_and(is_zero);
         return match is_vanishing {
             true => vanishes(prover, goal, limit),

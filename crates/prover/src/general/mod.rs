@@ -34,6 +34,7 @@ mod potentials;
 mod quantifiers;
 mod signs;
 mod spectral;
+mod subspaces;
 mod sums;
 mod symbols;
 mod tangents;

@@ -5,7 +5,7 @@ use kernel::number::{Binary, Unary};
 use kernel::rules::is_open;
 use kernel::{Goal, Proof, Rule};
 
-use super::{absurd, as_eventual, evident, existence, expansions, seems_true, without_holds};
+use super::{absurd, as_eventual, evident, existence, expansions, majorants, seems_true, without_holds};
 use crate::general::draft::Draft;
 use crate::general::{Context, Prover, quantifiers};
 use crate::patterns::has_loops;
@@ -33,7 +33,7 @@ impl Threshold {
     }
 
     /// Adds the condition at a point beyond it.
-    fn at(&self, prover: &mut Prover, draft: &mut Draft, point: &Term) -> Option<()> {
+    pub fn at(&self, prover: &mut Prover, draft: &mut Draft, point: &Term) -> Option<()> {
         prover.have(draft, &point.at_least(&self.start))?;
         prover.instantiate(draft, &self.all, point)?;
         let choice = self.all.instance_at(point)?.1.unrolled();
@@ -44,14 +44,24 @@ impl Threshold {
     }
 }
 
-fn furthest(starts: impl IntoIterator<Item = Term>) -> Option<Term> {
-    starts.into_iter().reduce(|so_far, start| so_far.binary(Binary::Max, &start))
+pub fn furthest(start: Term, thresholds: &[Threshold]) -> Term {
+    thresholds.iter().fold(start, |so_far, own| so_far.binary(Binary::Max, &own.start))
+}
+
+/// The thresholds of the hypotheses on a range. What holds of numbers alone needs none, since it can be shown again.
+pub fn assumed(prover: &mut Prover, draft: &mut Draft, range: &Term) -> Option<Vec<Threshold>> {
+    let x = variable(range);
+    let is_useful = |known: &&Term| {
+        as_eventual(known).is_some_and(|own| (own[0] == *range || own[0] == Term::numbers(false)) && own[1].at(&x).is_general())
+    };
+    let known = Vec::from_iter(draft.goal.hypotheses().iter().filter(is_useful).cloned());
+    known.iter().map(|known| Threshold::of(prover, draft, known)).collect()
 }
 
 /// Names an integer beyond the thresholds, and adds what each says there.
 pub fn beyond(prover: &mut Prover, draft: &mut Draft, thresholds: &[Threshold]) -> Option<Term> {
-    let term = furthest(thresholds.iter().map(|own| own.start.clone()).chain([Term::one()]))?.unary(Unary::Ceil);
-    for start in thresholds.iter().map(|own| &own.start).chain([&Term::one()]) {
+    let term = furthest(Term::one(), thresholds).unary(Unary::Ceil);
+for start in thresholds.iter().map(|own| &own.start).chain([&Term::one()]) {
         prover.have(draft, &term.at_least(start))?;
     }
     let point = prover.search.new_variable(true);
@@ -69,6 +79,13 @@ pub fn in_closed_form(prover: &mut Prover, draft: &mut Draft, sums: impl Iterato
     Some(())
 }
 
+/// Adds the bound on an unknown size that the hypotheses at the point give.
+fn by_majorant(prover: &mut Prover, draft: &mut Draft, point: &Term) -> Option<()> {
+    let (size, ..) = without_holds(draft.goal.claim()).as_comparison().filter(|(size, ..)| majorants::is_unknown(size, point))?;
+    let bound = size.at_most(&majorants::of(prover, &draft.goal, size, point)?);
+    prover.within(2, |prover| prover.have_in_earnest(draft, &bound))
+}
+
 /// A bound on the size of a sum is two bounds, each with its own comparison.
 fn by_sides(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
     let claim = without_holds(draft.goal.claim()).clone();
@@ -84,8 +101,8 @@ fn from(
     (thresholds, start): (&[Threshold], &Term),
     (x, sums): (&Term, &[(Term, Term)]),
 ) -> Option<Proof> {
-    let start = furthest([start.clone()].into_iter().chain(thresholds.iter().map(|own| own.start.clone())))?;
-    prover.apply(&mut draft, Rule::Unfold)?;
+    let start = furthest(start.clone(), thresholds);
+prover.apply(&mut draft, Rule::Unfold)?;
     if *draft.goal.claim().op() == Op::Holds {
         prover.apply(&mut draft, Rule::Unfold)?;
     }
@@ -104,6 +121,7 @@ fn from(
         let own = sums.iter().map(|(sum, value)| (sum.substitute(x, &point), value.substitute(x, &point)));
         in_closed_form(prover, &mut inner, own)?;
         by_sides(prover, &mut inner);
+        by_majorant(prover, &mut inner, &point);
         prover.go_on(inner)
     })
 }
@@ -113,15 +131,8 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let (x, mut draft, context) = (variable(range), Draft::new(goal), prover.search.context);
     (!context.speculative).then_some(())?;
     let condition = without_holds(&set.at(&x)).clone();
-    // What is assumed of numbers alone needs no threshold to be shown again.
-    let is_useful = |known: &&Term| {
-        as_eventual(known)
-            .is_some_and(|own| (own[0] == *range || own[0] == Term::numbers(false)) && own[1].at(&x).is_general())
-    };
-    let known = Vec::from_iter(goal.hypotheses().iter().filter(is_useful));
-    let mut thresholds: Vec<_> =
-        known.iter().map(|known| Threshold::of(prover, &mut draft, known)).collect::<Option<_>>()?;
-    let starts =
+    let mut thresholds = assumed(prover, &mut draft, range)?;
+let starts =
         [1, 2, 3, 10, 100, 10_000, 100_000_000].map(Term::from).into_iter().chain(expansions::starts(&condition, &x));
     let mut likely =
         starts.filter(|start| seems_true(prover, &goal.assuming(&[x.at_least(start)], goal.claim()), &condition));
@@ -141,7 +152,7 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         }
         let by_expansions = prover.within(2, |prover| {
             let (sums, mut draft) = (expansions::closed_forms(prover, goal, &condition, &x), draft.clone());
-            let plain = Some(condition.replace(&sums)).filter(|plain| !plain.is_general())?;
+            let plain = expansions::plain(prover, goal, &condition, &x)?;
             expansions::add(prover, &mut draft, range, &x, &plain)?;
             if let Some(rest) = evident(prover, &draft.goal) {
                 return Some(draft.then(rest));

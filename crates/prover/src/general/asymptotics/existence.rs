@@ -49,7 +49,7 @@ fn by_ratios(prover: &Prover, goal: &Goal, wanted: &Term, constant: &Term) -> Op
         let [range, set] = as_eventual(known)? else { return None };
         let x = eventually::variable(range);
         let condition = without_holds(&set.at(&x)).clone();
-        let plain = condition.replace(&expansions::closed_forms(prover, goal, &condition, &x));
+        let plain = expansions::plain(prover, goal, &condition, &x)?;
         let [f, _, g] = expansions::as_order(&plain).filter(|[_, c, _]| c == constant)?;
         Some(expansions::value(prover, goal, &(f / g), &x)?.0.abs())
     };
@@ -106,17 +106,15 @@ fn by_signs(prover: &mut Prover, mut draft: Draft, x: &Term, [range, wanted]: [&
         points.iter().find(|point| seems_true(prover, &draft.goal, &condition.substitute(x, point))).cloned()
     };
     let (below, above) = (with_sign(Signs::NON_POSITIVE)?, with_sign(Signs::NON_NEGATIVE)?);
-    let [a, b] =
-        if seems_true(prover, &draft.goal, &below.at_most(&above)) { [&below, &above] } else { [&above, &below] };
     prover.have_in_earnest(&mut draft, &gap.substitute(x, &below).has_sign(Signs::NON_POSITIVE))?;
     prover.have_in_earnest(&mut draft, &gap.substitute(x, &above).has_sign(Signs::NON_NEGATIVE))?;
-    let (rule, exists) = crate::general::draft::fact("intermediate_value", &[&gap.of(x), a, b])?;
+    let (rule, exists) = crate::general::draft::fact("intermediate_value", &[&gap.of(x), &below, &(&above - &below)])?;
     prover.apply_with(&mut draft, rule, Prover::prove)?;
     let root = prover.search.new_variable(false);
     prover.search.chosen.push((exists.unrolled(), root.clone()));
     let condition = draft.position(&exists.unrolled())?;
     prover.apply(&mut draft, Rule::Choose { condition, variable: root.clone() })?;
-    at(prover, draft, &root, &mut |prover, goal| prover.prove(goal))
+    at(prover, draft, &(&below + &root * (&above - &below)), &mut |prover, goal| prover.prove(goal))
 }
 
 pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {

@@ -5,7 +5,7 @@ use kernel::formula::{Fold, Op, Symbol, Term};
 use kernel::number::{Signs, Unary};
 use kernel::{Goal, Proof, Rule};
 
-use super::{absurd, evident, seems_true};
+use super::{absurd, evident, majorants, seems_true};
 use crate::general::draft::{Draft, fact};
 use crate::general::{Prover, distinct, is_fold, parts, quantifiers};
 use crate::strategies::partial_sums;
@@ -56,6 +56,17 @@ pub fn closed_forms(prover: &Prover, goal: &Goal, condition: &Term, x: &Term) ->
     sums.into_iter().filter_map(closed).collect()
 }
 
+/// A condition in formulas that implies the given one for large `x`: with sums in closed form, and with a majorant in
+/// place of a size that is unknown.
+pub fn plain(prover: &Prover, goal: &Goal, condition: &Term, x: &Term) -> Option<Term> {
+    let closed = condition.replace(&closed_forms(prover, goal, condition, x));
+    if !majorants::is_unknown(&closed, x) {
+        return Some(closed);
+    }
+    let (size, _, bound) = closed.as_comparison().filter(|(_, signs, bound)| *signs == Signs::NON_POSITIVE && !majorants::is_unknown(bound, x))?;
+    Some(majorants::of(prover, goal, size, x)?.abs().at_most(bound))
+}
+
 /// `[f, c, g]`, for the condition `abs(f) <= c*abs(g)`.
 pub fn as_order(condition: &Term) -> Option<[Term; 3]> {
     let inside = |size: &Term| match (size.op(), size.args()) {
@@ -80,24 +91,29 @@ fn near_limit(
     let (function, set) = (formula.of(x), condition.holds().of(x));
     let term = Term::symbol(Symbol::Limit, &[range, &function]);
     let start = evaluate(prover, draft, &term)?;
-    prover.apply_with(draft, fact("limit_near", &[range, &set, &function, &start, radius])?.0, |prover, goal| {
-        quantifiers::conjunction(prover, goal, &mut |prover, part| {
-            let all = super::without_holds(part.claim());
-            if all.arguments_of(Symbol::All).is_none() {
-                return prover.prove_aside(part);
-            }
-            let mut inner = Draft::new(part);
-            if all != part.claim() {
-                prover.apply(&mut inner, Rule::Unfold)?;
-            }
-            let point = quantifiers::open(prover, &mut inner)?;
-            let last = inner.goal.claim().operands(&Op::Or).len() - 1;
-            prover.apply(&mut inner, Rule::Disjunct(last))?;
-            if *inner.goal.claim().op() == Op::Holds {
-                prover.apply(&mut inner, Rule::Unfold)?;
-            }
-            how(prover, inner, &point)
-        })
+    let rule = fact("limit_near", &[range, &set, &function, &start, radius])?.0;
+    prover.apply_with(draft, rule, |prover, goal| each_point(prover, goal, &how))
+}
+
+/// Proves the hypotheses of a fact. For one that is an `all` of a disjunction, `how` shows the last part at a point.
+pub fn each_point(prover: &mut Prover, goal: &Goal, how: &dyn Fn(&mut Prover, Draft, &Term) -> Option<Proof>) -> Option<Proof> {
+    quantifiers::conjunction(prover, goal, &mut |prover, part| {
+        let all = super::without_holds(part.claim());
+        let body = all.fresh_instance().and_then(|point| all.instance_at(&point));
+        if !body.is_some_and(|(_, body)| *body.op() == Op::Or) || all.arguments_of(Symbol::All).is_none() {
+            return prover.prove_aside(part);
+        }
+        let mut inner = Draft::new(part);
+        if all != part.claim() {
+            prover.apply(&mut inner, Rule::Unfold)?;
+        }
+        let point = quantifiers::open(prover, &mut inner)?;
+        let last = inner.goal.claim().operands(&Op::Or).len() - 1;
+        prover.apply(&mut inner, Rule::Disjunct(last))?;
+        if *inner.goal.claim().op() == Op::Holds {
+            prover.apply(&mut inner, Rule::Unfold)?;
+        }
+        how(prover, inner, &point)
     })
 }
 

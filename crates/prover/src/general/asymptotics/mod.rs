@@ -6,6 +6,7 @@
 pub mod eventually;
 pub mod existence;
 pub mod expansions;
+pub mod majorants;
 pub mod paths;
 pub mod suprema;
 
@@ -29,13 +30,21 @@ fn evident(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     prover.step(goal, &Rule::Evident).map(|_| vec![Rule::Evident])
 }
 
-/// Closes a goal whose hypotheses contradict each other by their form, or nearly so.
+/// Closes a goal whose last hypotheses contradict the earlier ones by their form, or nearly so.
 fn absurd(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
-    if prover.apply(&mut draft, Rule::Evident).is_none() {
-        prover.apply(&mut draft, Rule::Have(Term::truth(false)))?;
-        prover.apply(&mut draft, Rule::Evident)?;
+    if prover.apply(&mut draft, Rule::Evident).is_some() {
+        return Some(draft.proof);
     }
-    Some(draft.proof)
+    let last = draft.goal.hypotheses().len().checked_sub(1)?;
+    if *draft.goal.hypotheses()[last].op() == Op::Or {
+        let mut cases = draft.clone();
+        let refuted = prover.apply_with(&mut cases, Rule::Either(last), |prover, case| absurd(prover, Draft::new(case)));
+        if let Some(proof) = refuted.and_then(|()| absurd(prover, cases)) {
+            return Some(proof);
+        }
+    }
+    prover.apply(&mut draft, Rule::Have(Term::truth(false)))?;
+    prover.apply(&mut draft, Rule::Evident).map(|()| draft.proof)
 }
 
 /// Whether samples leave it possible that a condition holds under the goal's hypotheses on numbers.

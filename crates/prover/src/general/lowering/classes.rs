@@ -7,7 +7,7 @@ use kernel::rules::directional_derivative;
 
 use super::{Lowering, Matrix};
 use crate::general::functions::{as_ball, is_formula, proximal_point};
-use crate::general::is;
+use crate::general::{is, subspaces};
 use crate::general::view::View;
 
 pub fn is_of_class(term: &Term) -> bool {
@@ -45,7 +45,8 @@ impl Lowering<'_> {
                 };
                 return Some(Matrix::column(axes.into_iter().map(entry).collect::<Option<_>>()?));
             }
-            [set, x] if is(Symbol::Projection)(term) => match as_ball(set)? {
+            [set, x] if is(Symbol::Projection)(term) && let Some(projection) = subspaces::projection(set) => projection * x,
+[set, x] if is(Symbol::Projection)(term) => match as_ball(set)? {
                 (centre, radius) if radius.is_zero() => centre,
                 (centre, radius) => {
                     &centre + &radius / (x - &centre).norm().binary(Binary::Max, &radius) * (x - &centre)
@@ -75,7 +76,9 @@ impl Lowering<'_> {
         if name == "eventually" {
             // Two far points stand for all that are large enough.
             return Some(Term::all([super::FAR, super::FAR + 1].map(|far| args[1].at(&far.into()))));
-        } else if name == "convex_set" {
+        } else if subspaces::projection(&args[0]).is_some() && args.len() == 1 {
+ return Some(Term::truth(true));
+} else if name == "convex_set" {
             return Some(positive(&as_ball(&args[0])?.1));
         }
         let f = args.iter().find(|arg| arg.sort().signature().is_some()).filter(|f| is_formula(f))?;
@@ -97,8 +100,13 @@ impl Lowering<'_> {
         })
     }
 
-    /// The points of a ball at which a condition on all of it is tested.
+    /// The points of a ball or a subspace at which a condition on all of it is tested.
     pub(super) fn on_ball(&self, set: &Term) -> Option<Vec<Term>> {
+        if let Some(projection) = subspaces::projection(set) {
+            let axes = self.axes(&Term::fresh_of(&set.sort().signature()?.0[0]))?;
+            let sum = Term::sum(axes.iter().cloned());
+            return Some(axes.iter().chain([&sum]).flat_map(|x| [&projection * x, &projection * -x]).collect());
+        }
         let (centre, radius) = as_ball(set)?;
         let axes = self.axes(&centre).filter(|_| !radius.is_zero()).unwrap_or_default();
         let offsets =

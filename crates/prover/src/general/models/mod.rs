@@ -14,7 +14,7 @@ pub use self::plans::{Plan, plans};
 use self::values::Builder;
 use super::lowering::Lowering;
 use super::view::View;
-use super::{functions, induction, is, norms, parts};
+use super::{functions, induction, is, norms, parts, subspaces};
 use crate::witness::{Witness, WitnessSearch};
 
 pub struct Model {
@@ -58,13 +58,17 @@ fn is_in_class(claim: &Claim, function: &Term) -> bool {
     !parts(claim.hypotheses.iter().chain([&claim.conclusion]), is_about).is_empty()
 }
 
-/// What is assumed to lie in a set of one point is that point, which no sample would hit.
+/// What is assumed to lie in a set of one point, or in a subspace, is put there, since no sample would hit it.
 fn onto_points(hypotheses: &[Term], values: &mut [(Term, Term)]) {
     for known in hypotheses {
         let each = known.fresh_instance().filter(Term::is_integer).and_then(|index| known.instance_at(&index));
         let membership = each.map_or(known.clone(), |(_, body)| body);
         let Some([set, member]) = membership.arguments_of(Symbol::Apply) else { continue };
-        let ball = values.iter().find(|(own, _)| own == set).and_then(|(_, value)| functions::as_ball(value));
+        let value = values.iter().find(|(own, _)| own == set).map(|(_, value)| value.clone());
+        if let Some(projection) = value.as_ref().and_then(subspaces::projection) {
+            values.iter_mut().filter(|(own, _)| own == member).for_each(|(_, value)| *value = &projection * &*value);
+        }
+        let ball = value.as_ref().and_then(functions::as_ball);
         let Some((centre, _)) = ball.filter(|(_, radius)| radius.is_zero()) else { continue };
         let sequence = parts([member], is(Symbol::Apply)).pop().map(|element| element.args()[0].clone());
         for (variable, value) in values.iter_mut() {
@@ -217,6 +221,11 @@ impl Model {
                                 .of(&index)
                         }
                     }
+                }
+                Some(([argument], _)) if subspaces::is_subspace(&claim.hypotheses, term) => {
+                    let space = argument.column()?;
+                    let axes = if plan.families[0] == Family::ThenZero { 1 } else { super::lowering::size(space)? - 1 };
+                    subspaces::of_axes(space, axes.min(3))
                 }
                 Some(([argument], result)) => {
                     builder.function(argument, result, plan.families[usize::from(sequences.last() == Some(&term))])?

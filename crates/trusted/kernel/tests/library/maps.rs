@@ -277,6 +277,11 @@ impl Map for Product {
     }
 
     fn has(&self, property: &str, _: &[Value]) -> Option<bool> {
+        if property == "subspace" {
+            let is_line = |side: &Set| side.step.is_none() && side.lower.is_infinite() && side.upper.is_infinite();
+            let is_empty = |side: &Set| members(side).is_empty();
+            return Some(self.0.iter().any(is_empty) || self.0.iter().all(|side| is_line(side) || members(side) == [0.0]));
+        }
         assert_eq!(property, "convex_set");
         let is_convex =
             |side: &Set| if side.step.is_some() { members(side).len() == 1 } else { side.lower <= side.upper };

@@ -174,6 +174,13 @@ impl Model {
                     Value::Matrix((0..k.abs()).fold(identity, |power, _| power * &factor))
                 }
                 Symbol::Limit => Value::Matrix(self.limit(&arg(0)?, &arg(1)?)?),
+                Symbol::Supremum => {
+                    let (range, f) = (arg(0)?, arg(1)?);
+                    let mut points = self.points(&args[0].sort().signature().unwrap().0[0]);
+                    points.retain(|point| self.apply(&range, vec![point.clone()]).is_some_and(|inside| inside.truth()));
+                    let values = points.into_iter().map(|point| Some(self.apply(&f, vec![point])?.number()));
+                    Value::Number(values.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max)?)
+                }
                 Symbol::Gradient => Value::Matrix(map(0).gradient(&matrix(1)?)?),
                 Symbol::Differentiable => Value::Truth(map(0).has("differentiable", &[])?),
                 Symbol::Prox => Value::Matrix(map(0).prox(number(1)?, &matrix(2)?)?),
@@ -182,6 +189,11 @@ impl Model {
                 Symbol::Mean => Value::Matrix(self.mean(&arg(0)?)?),
                 Symbol::Independent => Value::Truth(are_independent(&self.steps(&arg(0)?)?, &self.steps(&arg(1)?)?)),
             },
+            Op::General(General::Property("eventually")) => {
+                let has = |set: &Value, x: f64| self.apply(set, vec![Value::Number(x)]).map(|inside| inside.truth());
+                let (range, set) = (arg(0)?, arg(1)?);
+                Value::Truth(halves(FAR, 5).all(|x| has(&range, x) != Some(true) || has(&set, x) == Some(true)))
+            }
             Op::General(General::Property(name)) => {
                 let values: Vec<Value> = (0..args.len()).map(arg).collect::<Option<_>>()?;
                 match values.iter().find_map(Value::map).expect("a function or a set").has(name, &values) {
@@ -273,7 +285,8 @@ impl Model {
                     numbers.extend((&seams - x).component_div(v).iter().filter(|t| t.is_finite()));
                 }
             }
-            return own.chain(numbers.into_iter().map(Value::Number)).collect();
+            numbers.extend(self.roots());
+return own.chain(numbers.into_iter().map(Value::Number)).collect();
         }
         let (rows, columns) = sort.spaces().expect("a range of numbers, vectors or matrices");
         let (size, ones) = (self.size(rows), Matrix::from_element(1, self.size(columns), 1.0));
@@ -301,6 +314,22 @@ impl Model {
             vectors.extend(Vec::from_iter(vectors.iter().chain(self.vectors(size)).filter_map(|x| map.projection(x))));
         }
         own.chain(vectors.into_iter().map(|vector| Value::Matrix(vector * &ones))).collect()
+    }
+
+    /// Where each function with numbers for values changes its sign on the segment from `x` to `x + v`.
+    fn roots(&self) -> Vec<f64> {
+        let mut found = Vec::new();
+        for (map, size) in self.maps().filter_map(|map| Some((map, map.seams()?.len()))) {
+            for (x, v) in self.vectors(size).flat_map(|x| self.vectors(size).map(move |v| (x, v))) {
+                let at = |t: f64| map.at(&(x + v * t)).map_or(f64::NAN, |value| value.number());
+                let halved = |(low, high): (f64, f64), _| match low.midpoint(high) {
+                    middle if at(middle) * at(0.0) > 0.0 => (middle, high),
+                    middle => (low, middle),
+                };
+                found.extend((at(0.0) * at(1.0) < 0.0).then(|| (0..50).fold((0.0, 1.0), halved).1));
+            }
+        }
+        found
     }
 
     pub fn maps(&self) -> impl Iterator<Item = &dyn Map> {

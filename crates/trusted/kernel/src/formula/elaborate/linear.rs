@@ -117,7 +117,7 @@ impl Scope {
         Ok(match (name.text.as_str(), arguments) {
             ("defined", [term]) => Some(self.term(term, locals)?.defined()),
             ("borel", [f]) => Some(Term::symbol(Symbol::Borel, &[&self.term(f, locals)?])),
-            ("convex_set", [set]) => Term::property("convex_set", &[&self.term(set, locals)?]),
+            (name @ ("convex_set" | "subspace"), [set]) => Term::property(name, &[&self.term(set, locals)?]),
             ("eventually", [range, set]) => {
                 Term::property("eventually", &[&self.term(range, locals)?, &self.term(set, locals)?])
             }

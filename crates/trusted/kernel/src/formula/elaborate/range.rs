@@ -260,10 +260,11 @@ impl Scope {
                 match (class.text.as_str(), &spaces[..]) {
                     ("bounded", &[Some(space)]) => Domain::whole(&Sort::Matrix(space, space)),
                     ("bounded", &[Some(from), Some(to)]) => Domain::whole(&Sort::Matrix(to, from)),
-                    ("convex_sets", &[Some(space)]) => {
+                    (class @ ("convex_sets" | "subspaces"), &[Some(space)]) => {
+let names = ["convex_set"].into_iter().chain((class == "subspaces").then_some("subspace"));
                         let point = Term::fresh_of(Term::truth(true).of(&Term::fresh_of(&Sort::vector(space))).sort());
                         Domain::General {
-                            conditions: Vec::from_iter(Term::property("convex_set", &[&point])),
+                            conditions: names.filter_map(|name| Term::property(name, &[&point])).collect(),
                             point,
                             ends: Vec::new(),
                         }
@@ -279,7 +280,7 @@ impl Scope {
                         return error(
                             "this is not a range",
                             span,
-                            "write `bounded(H)` for operators, or `convex_sets(R^d)`",
+                            "write `bounded(H)` for operators, `subspaces(H)` or `convex_sets(R^d)`",
                         );
                     }
                 }

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// The ranges that are written as a call, of other ranges.
-const CLASSES: [&str; 4] = ["bounded", "partial", "convex_sets", "random"];
+const CLASSES: [&str; 5] = ["bounded", "partial", "convex_sets", "subspaces", "random"];
 
 const RANGES: &str = "a range is `[a, b]`, `(a, b]`, `[0, inf)` or `R` for reals, `1..8`, `1..` or `Z` for integers, or \
                       `{a, b, c}`";

@@ -1,0 +1,70 @@
+//! Formulas that bound the size of an unknown sequence, from what is assumed at each index or eventually.
+
+use kernel::formula::{Op, Symbol, Term};
+use kernel::number::{Binary, Signs};
+use kernel::{Goal, Proof};
+
+use super::{as_eventual, expansions, without_holds};
+use crate::general::draft::Draft;
+use crate::general::norms::upper_bound;
+use crate::general::view::View;
+use crate::general::{Prover, is, parts};
+
+/// Whether a term reads something unknown that changes with `x`.
+pub fn is_unknown(term: &Term, x: &Term) -> bool {
+    !parts([term], |part| part.is_opaque() && part.contains(x)).is_empty()
+}
+
+fn size(view: &mut View, known: &[Term], term: &Term, x: &Term) -> Option<Term> {
+    if !is_unknown(term, x) {
+        return Some(term.norm());
+    }
+    let sizes = [term.norm()].into_iter().chain(Some(term.clone()).filter(|term| term.is_number() && view.is_evident(&term.has_sign(Signs::NON_NEGATIVE))));
+    for own in Vec::from_iter(sizes) {
+        let own = view.term(&own)?;
+        if let Some(bound) = known.iter().filter_map(|known| upper_bound(view, known, &own)).find(|bound| !is_unknown(bound, x)) {
+            return Some(bound);
+        }
+    }
+    let mut of = |part: &Term| size(view, known, part, x);
+    match (term.op(), term.args()) {
+        (Op::Add | Op::Sub, [a, b]) => Some(of(a)? + of(b)?),
+        (Op::Mul, [a, b]) => Some(of(a)? * of(b)?),
+        (Op::Binary(Binary::Div), [a, b]) if !is_unknown(b, x) => Some(of(a)? / b.abs()),
+        (Op::Binary(Binary::Pow), [a, k]) if k.as_small_integer().is_some_and(|k| k > 0) => Some(of(a)?.pow(k)),
+        (Op::Neg, [a]) => of(a),
+        (_, [a]) if *term == a.norm() => of(a),
+        _ => None,
+    }
+}
+
+/// A formula in `x` that is at least the size of the term, for large `x`.
+pub fn of(prover: &Prover, goal: &Goal, term: &Term, x: &Term) -> Option<Term> {
+    let at_x = |known: &Term| match as_eventual(known) {
+        Some(args) => Some(without_holds(&args[1].at(x)).clone()),
+        None => known.instance_at(x).filter(|_| is(Symbol::All)(known)).map(|(_, body)| body),
+    };
+    let known = Vec::from_iter(goal.hypotheses().iter().filter_map(at_x).flat_map(|known| known.operands(&Op::And)));
+    let mut view = prover.view(&goal.assuming(&[&known[..], &[x.at_least(&100.into())]].concat(), goal.claim()))?;
+    size(&mut view, &known, term, x)
+}
+
+/// A limit that the claim gives a value, because the distance from that has a majorant which vanishes.
+pub fn squeeze(prover: &mut Prover, mut draft: Draft, limit: &Term) -> Option<Proof> {
+    let claim = without_holds(draft.goal.claim()).clone();
+    let value = claim.as_equation().filter(|sides| sides.contains(limit))?.iter().find(|side| !side.contains(limit))?;
+    let (range, x) = (&limit.args()[0], super::eventually::variable(&limit.args()[0]));
+    let distance = if *value == value.zero_like() { limit.args()[1].at(&x) } else { limit.args()[1].at(&x) - value };
+    let majorant = of(prover, &draft.goal, &distance, &x)?.of(&x);
+    let start = expansions::evaluate(prover, &mut draft, &Term::symbol(Symbol::Limit, &[range, &majorant]))?;
+    let thresholds = super::eventually::assumed(prover, &mut draft, range)?;
+    let start = super::eventually::furthest(start, &thresholds);
+    let rule = crate::general::draft::fact("limit_reached", &[range, &limit.args()[1], &majorant, value, &start])?.0;
+    prover.apply_with(&mut draft, rule, |prover, goal| {
+        expansions::each_point(prover, goal, &|prover, mut inner, point| {
+            thresholds.iter().try_for_each(|own| own.at(prover, &mut inner, point))?;
+            prover.go_on(inner)
+        })
+    })?;
+    prover.go_on(draft)
+}
