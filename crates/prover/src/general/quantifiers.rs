@@ -24,6 +24,9 @@ pub fn open(prover: &mut Prover, draft: &mut Draft) -> Option<Term> {
 pub fn introduce(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let mut draft = Draft::new(goal);
     let variable = open(prover, &mut draft)?;
+    if prover.apply(&mut draft, Rule::Evident).is_some() {
+        return Some(draft.proof);
+    }
     // The same may be known over another range, as when a part of a sum is to be defined.
     let body = |all: &Term| all.instance_at(&variable).map_or(Vec::new(), |(_, body)| body.operands(&Op::And));
     let wanted = body(goal.claim());

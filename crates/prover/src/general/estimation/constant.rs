@@ -16,8 +16,11 @@ use crate::search::Effort;
 
 /// The kernel replays each lemma of its library once, which takes as long as a small program does. So the two overlap.
 fn replay_ahead<'r>(rules: impl Iterator<Item = &'r Rule>) {
-    let named = |rule: &Rule| FACTS.iter().find(|fact| matches!(rule, Rule::Fact { name, .. } if *name == fact.name));
-    let facts = Vec::from_iter(rules.filter_map(named));
+    let mut names =
+        Vec::from_iter(rules.filter_map(|rule| if let Rule::Fact { name, .. } = rule { Some(&**name) } else { None }));
+    // The witness will need this one.
+    names.extend(names.contains(&"prox_subgradient").then_some("prox_unique"));
+    let facts = Vec::from_iter(names.iter().filter_map(|name| FACTS.iter().find(|fact| fact.name == *name)));
     // If there is no thread, the kernel does it all.
     _ = std::thread::Builder::new().spawn(move || facts.into_iter().for_each(|fact| _ = fact.rests_on()));
 }
