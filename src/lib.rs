@@ -41,7 +41,7 @@ pub use learn::device::DeviceChoice;
 pub use num_bigint::BigInt;
 pub use num_rational::BigRational;
 pub use outcome::{
-    Bracket, CheckResult, Citation, ExactValue, Failure, RegimeMap, Region, Report, Sampling, Shortfall, Sides, Status,
+    Bracket, CheckResult, Citation, ExactValue, Failure, Found, RegimeMap, Region, Report, Sampling, Shortfall, Sides, Status,
     Step, Undecided, WitnessTable,
 };
 pub use prover::Attempts;

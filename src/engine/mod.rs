@@ -11,6 +11,7 @@ mod citations;
 mod claim;
 mod figures;
 pub(crate) mod files;
+mod found;
 pub(crate) mod hash;
 pub(crate) mod job;
 mod journal;

@@ -53,7 +53,8 @@ impl CheckResult {
         self.theorems = verdict.theorems().into_iter().map(String::from).collect();
         let cited = verdict.cited().iter();
         self.cited = cited.map(|(name, source)| Citation { name: name.clone(), source: source.clone() }).collect();
-        self.illustrate(problem, argument, verdict);
+        self.found = super::found::found(problem, argument).unwrap_or_default();
+self.illustrate(problem, argument, verdict);
     }
 
     /// Takes over the witness and the bracket, and nothing that would pass for a verdict.

@@ -155,6 +155,9 @@ pub struct CheckResult {
     pub trace: Option<Trace>,
     #[serde(serialize_with = "as_pair", deserialize_with = "from_pair")]
     pub bracket: Option<Bracket>,
+    /// The constants, thresholds and points that the proof exhibits, from the outermost inwards.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<Found>,
     /// For a check with `map`, the verdicts over its parameters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub map: Option<RegimeMap>,
@@ -215,6 +218,7 @@ impl CheckResult {
             undefined: None,
             trace: None,
             bracket: None,
+found: Vec::new(),
             map: None,
             method: None,
             theorems: Vec::new(),
@@ -248,6 +252,31 @@ pub struct Sides {
     pub right: String,
     /// The comparison as a formula, if the claim has several.
     pub part: Option<String>,
+}
+
+/// What a proof puts for something that the claim, or its negation, says to exist. It need not be the best.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Found {
+    pub name: String,
+    /// A formula, which may have [`Found::FAR`] in it.
+    pub value: String,
+    /// The names that the statement allows it to depend on.
+    pub depends_on: Vec<String>,
+}
+
+impl Found {
+    /// Stands for a large enough number, which a limit provides and no formula gives.
+    pub const FAR: &str = "<large>";
+}
+
+impl std::fmt::Display for Found {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.depends_on[..] {
+            [] => write!(f, "{} = {}", self.name, self.value),
+            names => write!(f, "{} = {}, which may depend on {}", self.name, self.value, names.join(", ")),
+        }
+    }
 }
 
 /// Decimal bounds on the best constant of a `find`, rounded outwards.

@@ -93,6 +93,15 @@ impl Spec {
         Ok(ordered)
     }
 
+    /// The file and the name of each check that `check` uses directly.
+    pub(crate) fn used_by(&self, check: &Check) -> Vec<(String, String)> {
+        let named = |(file, position): (usize, usize)| {
+            let home = self.file(file);
+            (home.path.display().to_string(), home.checks[position].name.clone())
+        };
+        IndexSet::<_>::from_iter(check.uses.iter().filter_map(|entry| entry.target)).into_iter().map(named).collect()
+    }
+
     /// `path` has the names of the checks that lead to `user`, and `seen` the positions of all that were met.
     fn collect_lemmas<'a>(
         &'a self,

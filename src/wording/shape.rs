@@ -12,7 +12,7 @@ pub(crate) fn shapes(statement: &Statement) -> impl Iterator<Item = (String, Str
 fn shape(range: &RangeSyntax) -> String {
     match range {
         RangeSyntax::Integers { .. } => "an integer".into(),
-        RangeSyntax::Real { .. } | RangeSyntax::Set(_) | RangeSyntax::Spaced { .. } => "a number".into(),
+        RangeSyntax::Real { .. } | RangeSyntax::Set(_) | RangeSyntax::Spaced { .. } | RangeSyntax::Approach(..) => "a number".into(),
         RangeSyntax::Power(_, dimensions) => match &dimensions[..] {
             [rows, columns] => format!("a matrix of height {rows} and width {columns}"),
             _ => format!("a vector of length {}", dimensions[0]),
@@ -23,6 +23,13 @@ fn shape(range: &RangeSyntax) -> String {
             ("bounded", [from, to]) => format!("a bounded operator from {from} to {to}"),
             ("bounded", [space]) => format!("a bounded operator on {space}"),
             ("convex_sets", [space]) => format!("a non-empty closed convex set in {space}"),
+            ("subspaces", [space]) => format!("a closed subspace of {space}"),
+            ("self_adjoint", [space]) => format!("a self-adjoint operator on {space}"),
+            ("dom", [operator]) => format!("a vector in the domain of {operator}"),
+            ("domains", [size]) => format!("a non-empty bounded open set in dimension {size}"),
+            ("lebesgue", [domain, p]) => format!("a function on {domain} in the Lebesgue space of exponent {p}"),
+            ("sobolev", [domain, k]) => format!("a function on {domain} in the Sobolev space of order {k}"),
+            ("sobolev0", [domain, k]) => format!("a function on {domain} in the Sobolev space of order {k}, with zero boundary values"),
             ("random", [values]) => format!("a random variable with values in {values}"),
             _ => format!("a member of {range}"),
         },

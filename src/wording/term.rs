@@ -12,8 +12,9 @@ pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     let bindings = problem.statement().vars.iter().flat_map(|text| parse_declaration(text)).flatten();
     let sequences = bindings.filter(|binding| matches!(binding.range, RangeSyntax::Sequence(..)));
     let sequences = sequences.map(|binding| binding.name.text).collect();
-    let text =
-        Speller { problem, sequences, outcome: Term::fresh(false) }.spelled(&with_names(problem, term), 1).to_string();
+    let is_of_domain = |term: &&Term| term.arguments_of(Symbol::Lebesgue).is_some() || term.arguments_of(Symbol::Domain).is_some();
+    let has_domain = Term::subterms_of(&problem.claim().hypotheses).iter().any(is_of_domain);
+    let text = Speller { problem, sequences, has_domain, outcome: Term::fresh(false) }.spelled(&with_names(problem, term), 1).to_string();
     text.replace(&format!("({NO_ARGUMENT})"), "")
 }
 
@@ -61,10 +62,32 @@ fn call(name: &str, args: &[Term]) -> String {
     format!("{name}({})", Vec::from_iter(args.iter().map(argument)).join(", "))
 }
 
+/// A domain's name, or a box.
+fn domain(set: &Term) -> Option<String> {
+    match set.at(&Term::fresh_of(set.sort().signature()?.0.first()?)).as_property() {
+        Some((_, [_, a, b, x])) if x.is_number() => Some(format!("[{a}, {b}]")),
+        Some((_, [size, a, b, _])) => Some(format!("[{a}, {b}]^({size})")),
+        _ => set.name().map(String::from),
+    }
+}
+
+/// A function of a self-adjoint operator, as its formula in that.
+fn calculus(map: &Term, f: &Term) -> Option<String> {
+    let image = map.at(&Term::fresh_of(map.sort().signature()?.0.first()?));
+    let value = f.at(&Term::variable(&image.args().first()?.to_string(), false));
+    Some(match (value.op(), value.args()) {
+        (Op::If, [inside, ..]) => format!("spectral({inside})"),
+        (Op::Binary(kernel::number::Binary::Div), [_, inverted]) => format!("inv({inverted})"),
+        _ => value.to_string(),
+    })
+}
+
 struct Speller<'a> {
     problem: &'a Problem,
     sequences: Vec<String>,
-    /// What the random variables are functions of.
+    /// Whether functions of the outcome stand for functions on a domain.
+    has_domain: bool,
+/// What the random variables are functions of.
     outcome: Term,
 }
 
@@ -99,6 +122,11 @@ impl Speller<'_> {
             {
                 return Some(first.clone());
             }
+            _ if self.has_domain && let Some(text) = self.of_domain(part, depth) => text,
+            (Op::General(General::Symbol(Symbol::Calculus)), [map, f]) => calculus(map, f)?,
+            (Op::General(General::Symbol(Symbol::Apply)), [map, x]) if self.is_self_adjoint(map) => {
+                if x.name().is_some() { format!("{map}*{x}") } else { format!("{map}*({x})") }
+            }
             (Op::General(General::Symbol(Symbol::Mean)), [f]) => self.mean(&f.at(&self.outcome), depth),
             (Op::General(General::Symbol(Symbol::Apply)), [f, at]) if *at == self.outcome => f.name()?.into(),
             (Op::General(General::Symbol(Symbol::Apply)), [set, x]) if part.is_condition() => {
@@ -131,6 +159,33 @@ impl Speller<'_> {
             _ => return None,
         };
         stand_in(&text, part.sort())
+    }
+
+    fn is_self_adjoint(&self, map: &Term) -> bool {
+        self.problem.claim().hypotheses.iter().any(|known| known.arguments_of(Symbol::SelfAdjoint).is_some_and(|args| args[0] == *map))
+    }
+
+    /// Integrals, norms and values of functions on a domain.
+    fn of_domain(&self, part: &Term, depth: usize) -> Option<String> {
+        let (Op::General(General::Symbol(symbol)), [first, rest @ ..]) = (part.op(), part.args()) else { return None };
+        Some(match (symbol, rest) {
+            (Symbol::Volume, _) => format!("volume({})", domain(first)?),
+            (Symbol::Poincare, _) => format!("poincare({})", domain(first)?),
+            (Symbol::Peak, _) => format!("norm({}, inf)", self.spelled(&first.at(&self.outcome), depth).to_string().replace("(x)", "")),
+            (Symbol::Apply, [at]) if *at == self.outcome => match first.name().map(|name| (name, name.strip_suffix(')'))) {
+                None => "x".into(),
+                Some((name, None)) => format!("{name}(x)"),
+                Some((_, Some(derivative))) => format!("{derivative}, x)"),
+            },
+            (Symbol::Mean, _) => match first.at(&self.outcome) {
+                ref body if let (Op::Mul, [volume, integrand]) = (body.op(), body.args()) => {
+                    let set = domain(&volume.arguments_of(Symbol::Volume)?[0])?;
+                    format!("integral({}, x in {set})", self.spelled(integrand, depth))
+                }
+                body => format!("the share of x with {}", self.spelled(body.args().first()?, depth)),
+            },
+            _ => return None,
+        })
     }
 
     fn all(&self, range: &Term, body: &Term, depth: usize) -> Option<String> {

@@ -54,6 +54,16 @@ impl Hints {
                     .ok_or(format!("`{name}` has no variable `{variable}`"))?;
                 Ok((known.term.clone(), value(problem, known, text)?))
             };
+            // A function on a domain brings its derivatives along.
+            let is_variable =
+                |name: &String| lemma.iter().flat_map(|(_, lemma)| &lemma.variables).any(|own| own.name == *name);
+            let derivative = |form: &str, (variable, text): &(String, String)| {
+                (format!("{form}({variable})"), format!("{form}({text})"))
+            };
+            let derivatives =
+                ["grad", "laplacian"].iter().flat_map(|form| values.iter().map(|own| derivative(form, own)));
+            let values =
+                Vec::from_iter(values.iter().cloned().chain(derivatives.filter(|(name, _)| is_variable(name))));
             let values =
                 values.iter().map(pair).collect::<Result<_, _>>().map_err(|error| BadInput::Use(index, error))?;
             hints.values.push((name.clone(), values));

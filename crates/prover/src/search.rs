@@ -70,6 +70,8 @@ pub struct Search<'p> {
     pub problem: &'p Problem,
     /// Whether the statement has vectors, matrices, sequences, quantifiers or limits.
     pub is_general: bool,
+    /// Whether it has functions on a domain.
+    pub has_domain: bool,
     /// The lemmas that have been proved.
     pub lemmas: BTreeSet<String>,
     pub hints: Hints,
@@ -125,6 +127,7 @@ impl<'p> Search<'p> {
             problem,
             is_general: claim.hypotheses.iter().chain([&claim.conclusion]).any(Term::is_general)
                 || claim.variables.iter().any(|variable| !variable.term.is_number()),
+            has_domain: general::domains::has_domain(claim),
             lemmas: BTreeSet::new(),
             hints: Hints::default(),
             suspects: Vec::new(),

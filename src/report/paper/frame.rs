@@ -72,7 +72,7 @@ pub(super) struct Figure {
 }
 
 /// A label that fits in about this many characters.
-fn clipped(text: &str, length: usize) -> String {
+pub(super) fn clipped(text: &str, length: usize) -> String {
     match plain(text) {
         text if text.chars().count() > length => text.chars().take(length - 1).chain(['…']).collect(),
         text => text,

@@ -32,7 +32,7 @@ fn level(syntax: &Syntax) -> Level {
         Node::Arithmetic(Operator::Divide, ..) => Level::Fraction,
         Node::Number(_) if syntax.to_string().contains('e') => Level::Product,
         Node::Arithmetic(Operator::Power, ..) | Node::Factorial(_) | Node::Sqrt(_) => Level::Power,
-        Node::Call(name, _) if ["sum", "prod", "integral"].contains(&name.text.as_str()) => Level::Signed,
+        Node::Call(name, _) if ["sum", "prod", "integral", "limit", "supremum", "infimum"].contains(&name.text.as_str()) => Level::Signed,
         _ => Level::Primary,
     }
 }
@@ -154,6 +154,7 @@ impl Typesetter {
             }
             Node::Not(inner) => html! { mo lspace="0" rspace="0.3em" { "not" } (self.operand(inner, Level::Primary)) },
             Node::Binding(binding) => self.binding(binding),
+Node::Range(range) => self.range(range),
             Node::Arithmetic(Operator::Add | Operator::Subtract, ..)
             | Node::Chain(..)
             | Node::And(..)
@@ -172,11 +173,26 @@ impl Typesetter {
             ("norm", [x], _) => fenced("‖", self.formula(x), "‖"),
             ("norm", [x, p], _) => html! { msub { (fenced("‖", self.formula(x), "‖")) (self.formula(p)) } },
             ("dot", [_, _], _) => fenced("⟨", self.commas(list), "⟩"),
-            ("all", [condition, _], _) if let Some(binding) = binding => {
-                fenced("(", html! { mo { "∀" } (self.binding(binding)) mo { ":" } (self.formula(condition)) }, ")")
+            ("all" | "exists", [condition, _], _) if let Some(binding) = binding => {
+                let quantifier = if function == "all" { "∀" } else { "∃" };
+                fenced("(", html! { mo { (quantifier) } (self.binding(binding)) mo { ":" } (self.formula(condition)) }, ")")
             }
-            ("grad", [f, x], _) => html! {
-                mi mathvariant="normal" { "∇" } (self.operand(f, Level::Primary)) (fenced("(", self.formula(x), ")"))
+            ("limit" | "supremum" | "infimum", [body, _], _) if let Some(binding) = binding => html! {
+                munder { mo movablelimits="false" { (function[..3]) } (self.binding(binding)) }
+                (self.operand(body, Level::Product))
+            },
+            ("big_o" | "little_o", [f, g, _], _) if let Some(binding) = binding => {
+                let order = html! { mi { (if function == "big_o" { "O" } else { "o" }) } (fenced("(", self.formula(g), ")")) };
+                fenced("(", html! { (self.operand(f, Level::Sum)) mo { "=" } (order) mo { "," } (self.binding(binding)) }, ")")
+            }
+            ("grad" | "laplacian", [f, at @ ..], _) if at.len() < 2 => html! {
+                mi mathvariant="normal" { (if function == "grad" { "∇" } else { "Δ" }) } (self.operand(f, Level::Primary))
+                @for x in at { (fenced("(", self.formula(x), ")")) }
+            },
+            ("integral", [body, _], Some((variable, domain @ (RangeSyntax::Collection(_) | RangeSyntax::Power(..))))) => html! {
+                msub { mo { "∫" } mrow { (self.range(domain)) } }
+                (self.operand(body, Level::Product))
+                mspace width="0.2em" {} mi mathvariant="normal" { "d" } (variable)
             },
             ("prox", [f, step, x], _) => html! {
                 msub { mi { "prox" } mrow { (self.operand(step, Level::Product)) mo { "⋅" } (self.operand(f, Level::Primary)) } }
@@ -271,7 +287,8 @@ impl Typesetter {
                 html! { (fenced("[", self.range(indices), "]")) mo { "∈" } (self.range(elements)) }
             }
             RangeSyntax::Map(from, to) => html! { (self.range(from)) mo { "→" } (self.range(to)) },
-            RangeSyntax::Set(members) => fenced("{", self.commas(members), "}"),
+            RangeSyntax::Approach(range, target) => html! { (self.range(range)) mo { "→" } (self.formula(target)) },
+RangeSyntax::Set(members) => fenced("{", self.commas(members), "}"),
             RangeSyntax::Spaced { logarithmic, .. } => {
                 html! { mi { (if *logarithmic { "logspace" } else { "linspace" }) } (fenced("(", self.commas(range.formulas()), ")")) }
             }

@@ -15,6 +15,7 @@ mod statement;
 mod tables;
 mod text;
 mod trace;
+mod uses;
 
 use std::path::{Path, PathBuf};
 
@@ -35,6 +36,7 @@ const SCOPE: &str = "What was checked is each formula as it is stated, not the t
 struct Entry<'a> {
     check: &'a ExplainedCheck,
     gap: Option<&'a Gap>,
+uses: &'a [(String, String)],
     /// All of them, or some of a very large sweep.
     cells: &'a [CheckResult],
     /// Of all of them.
@@ -113,13 +115,13 @@ impl Writeup {
 
     /// The checks of a spec that have a result.
     fn entries<'a>(&'a self, spec: &'a Chapter) -> Vec<Entry<'a>> {
-        let entry = |Section { check, gap, excerpt }: &'a Section| {
+        let entry = |Section { check, gap, uses, excerpt }: &'a Section| {
             let cells = self.report.results.get(excerpt.kept.clone())?;
             let mut tally = Tally::of(cells);
             for &((verdict, status), count) in &excerpt.omitted {
                 (0..count).for_each(|_| tally.add(verdict, status, 0.0));
             }
-            Some(Entry { check, gap: gap.as_ref(), cells, tally })
+            Some(Entry { check, gap: gap.as_ref(), uses, cells, tally })
         };
         spec.checks.iter().filter_map(entry).collect()
     }
@@ -142,6 +144,12 @@ impl Entry<'_> {
             [only] => only.verdict.to_string(),
             _ => self.tally.to_string(),
         }
+    }
+
+    /// The verdict of all its cells, or `mixed`.
+    fn kind(&self) -> &'static str {
+        let first = self.cells[0].verdict;
+        if self.cells.iter().all(|cell| cell.verdict == first) { first.name() } else { "mixed" }
     }
 
     fn is_as_expected(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::frame::Figure;
-use super::{Entry, SCOPE, figures, statement};
+use super::{Entry, SCOPE, figures, statement, uses};
 use crate::commands::report::{Chapter, Writeup};
 use crate::outcome::Report;
 use crate::report::summary;
@@ -17,6 +17,12 @@ pub(super) fn page(writeup: &Writeup, digits: usize) -> Markup {
     let Report { results, failures } = &writeup.report;
     let mut tally = Tally::default();
     specs.iter().flat_map(|(_, entries)| entries).for_each(|entry| tally.absorb(&entry.tally));
+    let mut index = uses::Index::new();
+    for (number, (spec, entries)) in specs.iter().enumerate() {
+        for (position, entry) in entries.iter().enumerate() {
+            index.insert((&spec.file, &entry.check.name), (entry, format!("check-{number}-{position}")));
+        }
+    }
     let title = match &writeup.specs[..] {
         [only] => name(only),
         _ => "Checked claims".into(),
@@ -51,7 +57,7 @@ pub(super) fn page(writeup: &Writeup, digits: usize) -> Markup {
                         }
                     }
                 }
-                main { @for (number, (spec, entries)) in specs.iter().enumerate() { (section(number, spec, entries, digits)) } }
+                main { @for (number, (spec, entries)) in specs.iter().enumerate() { (section(number, spec, entries, &index, digits)) } }
                 footer.note { "Written by lemmacheck " (env!("CARGO_PKG_VERSION")) "." }
             }
         }
@@ -63,10 +69,8 @@ fn name(spec: &Chapter) -> String {
 }
 
 fn badge(entry: &Entry) -> Markup {
-    let first = entry.cells[0].verdict;
-    let kind = if entry.cells.iter().all(|cell| cell.verdict == first) { first.name() } else { "mixed" };
     html! {
-        span class={ "badge " (kind) } { (entry.verdict()) }
+        span class={ "badge " (entry.kind()) } { (entry.verdict()) }
         @if !entry.is_as_expected() { " " span.badge.surprise { "not as expected" } }
     }
 }
@@ -90,7 +94,7 @@ fn groups(entries: &[Entry]) -> Vec<Vec<usize>> {
     groups
 }
 
-fn section(number: usize, spec: &Chapter, entries: &[Entry], digits: usize) -> Markup {
+fn section(number: usize, spec: &Chapter, entries: &[Entry], index: &uses::Index, digits: usize) -> Markup {
     let article = |position: usize, role: Option<&str>| {
         let entry = &entries[position];
         html! {
@@ -111,6 +115,7 @@ fn section(number: usize, spec: &Chapter, entries: &[Entry], digits: usize) -> M
             h2 { (name(spec)) }
             p.source { code { (plain(&spec.file)) } }
             @if let Some(note) = &spec.note { p { (plain(note)) } }
+            (uses::graph(spec, entries, index))
             @for group in groups(entries) {
                 @if group.len() == 1 { (article(group[0], None)) } @else {
                     div.pair {

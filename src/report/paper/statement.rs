@@ -125,6 +125,7 @@ fn details(result: &CheckResult, digits: usize) -> Markup {
         (row("steps", steps::details(result, |_| Vec::new()).into_iter().map(text)))
         (row("constant", bracket))
         (row(if result.bracket.is_some() { "nearly tight" } else { "witness" }, point))
+        (row("found", result.found.iter().map(|found| text(found.to_string()))))
         (row("there", sides.chain(result.undefined.iter().map(|part| text(format!("{part} has no value"))))))
         (row("values", shown.map(|(name, value)| text(format!("{name} = {}", outward(value, digits))))))
         (row("map", result.map.iter().flat_map(map::details).map(text)))

@@ -1,6 +1,7 @@
 //! A witness as equations and tables that a reader can check by hand.
 
 mod distribution;
+mod domain;
 mod formula;
 mod table;
 
@@ -42,7 +43,15 @@ pub(crate) fn witness(statement: &Statement, point: &Point) -> (Equations, Vec<W
                     plain().pop().map(|(left, right)| (left, right + ", for an argument that is uniform in [0, 1]"))
                 }
             },
-            RangeSyntax::Class(..) => formula::set(value).map(|text| (name.clone(), text)),
+            RangeSyntax::Class(class, _) => match class.text.as_str() {
+                "lebesgue" | "sobolev" | "sobolev0" => {
+                    letter("x").and_then(|x| Some((format!("{name}({x})"), domain::function(statement, point, name, &x)?)))
+                }
+                "domains" => domain::interval(value).map(|text| (name.clone(), text)),
+                "self_adjoint" => domain::operator(value).map(|text| (name.clone(), text)),
+                "subspaces" => domain::subspace(value).map(|text| (name.clone(), text)),
+                _ => formula::set(value).map(|text| (name.clone(), text)),
+            },
             RangeSyntax::Map(..) => formula::function(name, value, letter),
             _ if has_table && !value.is_number() => entries(value).map(|text| (name.clone(), text)),
             _ => None,

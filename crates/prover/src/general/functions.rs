@@ -99,7 +99,10 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
                 let (nearest, gradient) = proximal_point(&mut view, term)?;
                 prover.fact(draft, "prox_unique", &[f, t, x, &gradient, &nearest])?
             }
-            [set, x] if is(Symbol::Projection)(term) && let Some(projection) = subspaces::projection(set) => {
+            [set, x]
+                if is(Symbol::Projection)(term)
+                    && let Some(projection) = subspaces::projection(set) =>
+            {
                 prover.fact_in_earnest(draft, "range_projection", &[set, &projection, x])?
             }
             [set, x] if is(Symbol::Projection)(term) => {
@@ -199,7 +202,9 @@ pub fn at_members(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
             subspaces::add_differences(prover, draft, set, &draft.goal.clone());
         }
         let is_read = |x: &Term| {
-            if subspaces::is_subspace(draft.goal.hypotheses(), set) { return true; }
+            if subspaces::is_subspace(draft.goal.hypotheses(), set) {
+                return true;
+            }
             let others = super::conditions(&draft.goal)
                 .filter(|known| !is(Symbol::Apply)(known) || *known == draft.goal.claim());
             x.variables().iter().any(Term::is_integer) || Vec::from_iter(others).iter().any(|known| known.contains(x))
@@ -301,9 +306,12 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let (claim, mut draft) = (goal.claim(), Draft::new(goal));
     let f = &claim.args()[0];
     match claim.as_property() {
-        Some((name @ ("convex_set" | "subspace"), _)) if let Some(projection) = subspaces::projection(f) => {
-            prover.fact_in_earnest(&mut draft, if name == "subspace" { "range_subspace" } else { "range_closed" }, &[f, &projection])?
-        }
+        Some((name @ ("convex_set" | "subspace"), _)) if let Some(projection) = subspaces::projection(f) => prover
+            .fact_in_earnest(
+                &mut draft,
+                if name == "subspace" { "range_subspace" } else { "range_closed" },
+                &[f, &projection],
+            )?,
         Some(("convex_set", _)) => {
             let (centre, radius) = as_ball(f)?;
             prover.fact(&mut draft, "ball", &[f, &centre, &radius])?

@@ -342,7 +342,7 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         prover.within(4, |prover| prover.have(&mut draft, &is_proper.not()));
     }
     let Some(growing) = Growing::of(limit) else {
-let x = Term::fresh(false);
+        let x = Term::fresh(false);
         let is_zero = |claim: &Term| *claim == limit.has_sign(Signs::ZERO);
         if super::asymptotics::majorants::is_unknown(&limit.args()[1].at(&x), &x) {
             return super::asymptotics::majorants::squeeze(prover, draft, limit);

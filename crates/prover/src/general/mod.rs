@@ -4,10 +4,12 @@
 //! out, and what remains is a goal in numbers. The strategies differ in how they find the right instances.
 
 pub mod asymptotics;
+mod calculus;
 mod cases;
 mod classes;
 mod combination;
 mod conic;
+pub mod domains;
 mod draft;
 mod entries;
 mod equations;
@@ -98,11 +100,13 @@ pub struct Prover<'a, 'p> {
 type Strategy = fn(&mut Prover, Draft) -> Option<Proof>;
 
 /// For a comparison, once the instances at its own terms are there. Each gives up at once if it does not apply.
-const STRATEGIES: [(&str, Strategy); 29] = [
+const STRATEGIES: [(&str, Strategy); 31] = [
     ("lemmas", lemmas::instantiate),
     ("expectations", expectations::prove),
     ("cases on the support", cases::on_support),
     ("explicit matrices", explicit::first),
+    ("Davis and Kahan's bound", calculus::davis_kahan),
+    ("spectral components", calculus::prove),
     ("contraction", induction::contract),
     ("polarisation", matching::polarise),
     ("classes of functions", classes::prove),
@@ -141,7 +145,9 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
     } else if prover.step(goal, &Rule::Evident).is_some() {
         return Some(vec![Rule::Evident]);
     }
-    if let Some(term) = asymptotics::suprema::unknown(goal) {
+    if let Some(method) = domains::method(prover, goal).or_else(|| calculus::method(goal)) {
+        return method(prover, goal);
+    } else if let Some(term) = asymptotics::suprema::unknown(goal) {
         return prover.traced("suprema", 1, |prover| asymptotics::suprema::prove(prover, goal, &term));
     }
     if !prover.search.context.has_limits && !parts([claim], is(Symbol::Limit)).is_empty() {

@@ -80,6 +80,11 @@ fn symmetric(view: &mut View, goal: &Goal) -> Vec<Operator> {
     found
 }
 
+/// What is known of the two ends of a symmetric matrix's spectrum.
+pub fn ends(view: &mut View, goal: &Goal, matrix: &Term) -> Option<[Option<Term>; 2]> {
+    symmetric(view, goal).into_iter().find(|own| own.matrix == *matrix).map(|own| [own.lower, own.upper])
+}
+
 /// `(hi - A)(A - lo)` is semidefinite.
 pub fn products(view: &mut View, goal: &Goal) -> Vec<Candidate> {
     let name = goal.all_variables().len() + goal.hypotheses().len();

@@ -51,7 +51,9 @@ pub fn combine(prover: &mut Prover, draft: &mut Draft, set: &Term, x: &Term) -> 
 pub fn add_differences(prover: &mut Prover, draft: &mut Draft, set: &Term, goal: &Goal) {
     const MAX_MEMBERS: usize = 4;
     let own = distinct(members(goal, set).into_iter().filter(|x| x.name().is_some() || x.args().first() == Some(set)));
-    for (at, u) in own.iter().enumerate().take(MAX_MEMBERS).filter(|_| assumed(goal, "subspace").any(|args| args[0] == *set)) {
+    for (at, u) in
+        own.iter().enumerate().take(MAX_MEMBERS).filter(|_| assumed(goal, "subspace").any(|args| args[0] == *set))
+    {
         for v in &own[..at] {
             let values = vec![set.clone(), u.clone(), v.clone(), Term::number(-1)];
             prover.offer(draft, Rule::Fact { name: "subspace_step".into(), values });

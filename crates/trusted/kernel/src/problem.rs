@@ -172,16 +172,20 @@ impl Problem {
 
         let (mut variables, mut places) = (Vec::new(), Vec::new());
         for ((place, binding), general) in bindings().zip(general) {
-            let (term, domain) = match general {
-                Some(Some(declared)) => declared,
-                Some(None) => continue,
-                None => (number(binding), scope.domain(binding, &none).map_err(|error| located(place.clone(), error))?),
+            let declared = match general {
+                Some(declared) => declared,
+                None => vec![(
+                    number(binding),
+                    scope.domain(binding, &none).map_err(|error| located(place.clone(), error))?,
+                )],
             };
-            check_domain(&domain, &term, place.clone())?;
-            let membership = Term::all(domain.membership(&term));
-            scope.refuse_random(membership, &binding.span).map_err(|error| located(place.clone(), error))?;
-            places.push(place);
-            variables.push(Variable { name: binding.name.text.clone(), term, domain });
+            for (term, domain) in declared {
+                check_domain(&domain, &term, place.clone())?;
+                let membership = Term::all(domain.membership(&term));
+                scope.refuse_loose(membership, &binding.span).map_err(|error| located(place.clone(), error))?;
+                places.push(place.clone());
+                variables.push(Variable { name: term.name().unwrap_or_default().into(), term, domain });
+            }
         }
         let (hypotheses, conclusion) = conditions(statement, &mut scope)?;
         let spaces = scope.spaces().to_vec();
@@ -218,7 +222,8 @@ impl Problem {
         let [own, given] = [&self.claim, &whole.claim].map(|claim| claim.conclusion.converges());
         let [names, others] = [&self.claim, &whole.claim].map(|claim| claim.spaces.iter().map(|space| &space.name));
         let given = if names.eq(others) { given } else { Term::truth(true) };
-        if let Some(last) = self.claim.hypotheses.last_mut().filter(|last| **last == own) {
+        let is_random = self.scope.get_mut().unwrap_or_else(PoisonError::into_inner).has_outcome();
+        if let Some(last) = self.claim.hypotheses.last_mut().filter(|last| is_random && **last == own) {
             *last = given;
         }
         self
@@ -253,7 +258,7 @@ impl Problem {
     /// A further term, read with the statement's names.
     pub fn formula(&self, text: &str) -> Result<Term, FormulaError> {
         self.read(text, |scope, syntax| {
-            scope.term(syntax, &Locals::default()).and_then(|term| scope.refuse_random(term, &(0..text.len())))
+            scope.term(syntax, &Locals::default()).and_then(|term| scope.refuse_loose(term, &(0..text.len())))
         })
     }
 
@@ -281,8 +286,7 @@ fn conditions(statement: &Statement, scope: &mut Scope) -> Result<(Vec<Term>, Te
     let texts = statement.assume.iter().enumerate().map(|(index, text)| (Place::Assume(index), text));
     let mut condition = |(place, text): (Place, &String)| {
         let syntax = parsed(place.clone(), text, syntax::parse_formula)?;
-        let term =
-            scope.condition(&syntax, &Locals::default()).and_then(|term| scope.refuse_random(term, &syntax.span));
+        let term = scope.condition(&syntax, &Locals::default()).and_then(|term| scope.refuse_loose(term, &syntax.span));
         term.map_err(|error| located(place, error))
     };
     let mut read = || Vec::from_iter(texts.clone().chain([(Place::Claim, &statement.claim)]).map(&mut condition));

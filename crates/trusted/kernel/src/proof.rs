@@ -110,6 +110,7 @@ pub enum Rule {
     Differentiate { gradient: Term, slope: Term, direction: Term },
     Extend(Term),
     Semidefinite(Semidefinite),
+    Diagonalise(Diagonalise),
 }
 
 impl Rule {
@@ -154,6 +155,11 @@ impl Rule {
             Rule::Differentiate { gradient, slope, direction } => vec![gradient, slope, direction],
             Rule::Semidefinite(step) => {
                 step.shifted.iter().chain(&step.points).chain(step.rows.iter().map(|row| &row.2)).collect()
+            }
+            Rule::Diagonalise(step) => {
+                let vectors =
+                    step.applied.iter().chain(step.images.iter().flatten()).chain(step.parts.iter().flatten());
+                [&step.operator, &step.variable, &step.probe].into_iter().chain(vectors).collect()
             }
             Rule::Spectral(step) => [&step.operator, &step.variable, &step.function]
                 .into_iter()
@@ -205,6 +211,22 @@ pub struct Spectral {
     pub variable: Term,
     pub function: Term,
     pub sign: Signed,
+}
+
+/// A combination of inner products is not negative, if that is so where a self-adjoint operator acts as a number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Diagonalise {
+    pub operator: Term,
+    /// New variables for the number, and for a vector whose inner product with any other is that one's component.
+    pub variable: Term,
+    pub probe: Term,
+    /// The vectors that the operator is applied to.
+    pub applied: Vec<Term>,
+    /// Each is a function, and a vector that this function of the operator is applied to.
+    pub images: Vec<[Term; 2]>,
+    /// Each is a number, and the two vectors whose inner product it multiplies.
+    pub parts: Vec<[Term; 3]>,
 }
 
 /// A closed interval of doubles. A missing end is infinite.

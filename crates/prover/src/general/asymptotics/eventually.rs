@@ -52,7 +52,8 @@ pub fn furthest(start: Term, thresholds: &[Threshold]) -> Term {
 pub fn assumed(prover: &mut Prover, draft: &mut Draft, range: &Term) -> Option<Vec<Threshold>> {
     let x = variable(range);
     let is_useful = |known: &&Term| {
-        as_eventual(known).is_some_and(|own| (own[0] == *range || own[0] == Term::numbers(false)) && own[1].at(&x).is_general())
+        as_eventual(known)
+            .is_some_and(|own| (own[0] == *range || own[0] == Term::numbers(false)) && own[1].at(&x).is_general())
     };
     let known = Vec::from_iter(draft.goal.hypotheses().iter().filter(is_useful).cloned());
     known.iter().map(|known| Threshold::of(prover, draft, known)).collect()
@@ -61,7 +62,7 @@ pub fn assumed(prover: &mut Prover, draft: &mut Draft, range: &Term) -> Option<V
 /// Names an integer beyond the thresholds, and adds what each says there.
 pub fn beyond(prover: &mut Prover, draft: &mut Draft, thresholds: &[Threshold]) -> Option<Term> {
     let term = furthest(Term::one(), thresholds).unary(Unary::Ceil);
-for start in thresholds.iter().map(|own| &own.start).chain([&Term::one()]) {
+    for start in thresholds.iter().map(|own| &own.start).chain([&Term::one()]) {
         prover.have(draft, &term.at_least(start))?;
     }
     let point = prover.search.new_variable(true);
@@ -81,7 +82,8 @@ pub fn in_closed_form(prover: &mut Prover, draft: &mut Draft, sums: impl Iterato
 
 /// Adds the bound on an unknown size that the hypotheses at the point give.
 fn by_majorant(prover: &mut Prover, draft: &mut Draft, point: &Term) -> Option<()> {
-    let (size, ..) = without_holds(draft.goal.claim()).as_comparison().filter(|(size, ..)| majorants::is_unknown(size, point))?;
+    let (size, ..) =
+        without_holds(draft.goal.claim()).as_comparison().filter(|(size, ..)| majorants::is_unknown(size, point))?;
     let bound = size.at_most(&majorants::of(prover, &draft.goal, size, point)?);
     prover.within(2, |prover| prover.have_in_earnest(draft, &bound))
 }
@@ -102,7 +104,7 @@ fn from(
     (x, sums): (&Term, &[(Term, Term)]),
 ) -> Option<Proof> {
     let start = furthest(start.clone(), thresholds);
-prover.apply(&mut draft, Rule::Unfold)?;
+    prover.apply(&mut draft, Rule::Unfold)?;
     if *draft.goal.claim().op() == Op::Holds {
         prover.apply(&mut draft, Rule::Unfold)?;
     }
@@ -132,7 +134,7 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     (!context.speculative).then_some(())?;
     let condition = without_holds(&set.at(&x)).clone();
     let mut thresholds = assumed(prover, &mut draft, range)?;
-let starts =
+    let starts =
         [1, 2, 3, 10, 100, 10_000, 100_000_000].map(Term::from).into_iter().chain(expansions::starts(&condition, &x));
     let mut likely =
         starts.filter(|start| seems_true(prover, &goal.assuming(&[x.at_least(start)], goal.claim()), &condition));

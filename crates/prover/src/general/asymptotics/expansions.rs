@@ -63,7 +63,9 @@ pub fn plain(prover: &Prover, goal: &Goal, condition: &Term, x: &Term) -> Option
     if !majorants::is_unknown(&closed, x) {
         return Some(closed);
     }
-    let (size, _, bound) = closed.as_comparison().filter(|(_, signs, bound)| *signs == Signs::NON_POSITIVE && !majorants::is_unknown(bound, x))?;
+    let (size, _, bound) = closed
+        .as_comparison()
+        .filter(|(_, signs, bound)| *signs == Signs::NON_POSITIVE && !majorants::is_unknown(bound, x))?;
     Some(majorants::of(prover, goal, size, x)?.abs().at_most(bound))
 }
 
@@ -96,7 +98,11 @@ fn near_limit(
 }
 
 /// Proves the hypotheses of a fact. For one that is an `all` of a disjunction, `how` shows the last part at a point.
-pub fn each_point(prover: &mut Prover, goal: &Goal, how: &dyn Fn(&mut Prover, Draft, &Term) -> Option<Proof>) -> Option<Proof> {
+pub fn each_point(
+    prover: &mut Prover,
+    goal: &Goal,
+    how: &dyn Fn(&mut Prover, Draft, &Term) -> Option<Proof>,
+) -> Option<Proof> {
     quantifiers::conjunction(prover, goal, &mut |prover, part| {
         let all = super::without_holds(part.claim());
         let body = all.fresh_instance().and_then(|point| all.instance_at(&point));

@@ -19,10 +19,14 @@ fn size(view: &mut View, known: &[Term], term: &Term, x: &Term) -> Option<Term> 
     if !is_unknown(term, x) {
         return Some(term.norm());
     }
-    let sizes = [term.norm()].into_iter().chain(Some(term.clone()).filter(|term| term.is_number() && view.is_evident(&term.has_sign(Signs::NON_NEGATIVE))));
+    let sizes = [term.norm()].into_iter().chain(
+        Some(term.clone()).filter(|term| term.is_number() && view.is_evident(&term.has_sign(Signs::NON_NEGATIVE))),
+    );
     for own in Vec::from_iter(sizes) {
         let own = view.term(&own)?;
-        if let Some(bound) = known.iter().filter_map(|known| upper_bound(view, known, &own)).find(|bound| !is_unknown(bound, x)) {
+        if let Some(bound) =
+            known.iter().filter_map(|known| upper_bound(view, known, &own)).find(|bound| !is_unknown(bound, x))
+        {
             return Some(bound);
         }
     }

@@ -38,7 +38,8 @@ fn absurd(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let last = draft.goal.hypotheses().len().checked_sub(1)?;
     if *draft.goal.hypotheses()[last].op() == Op::Or {
         let mut cases = draft.clone();
-        let refuted = prover.apply_with(&mut cases, Rule::Either(last), |prover, case| absurd(prover, Draft::new(case)));
+        let refuted =
+            prover.apply_with(&mut cases, Rule::Either(last), |prover, case| absurd(prover, Draft::new(case)));
         if let Some(proof) = refuted.and_then(|()| absurd(prover, cases)) {
             return Some(proof);
         }

@@ -44,7 +44,7 @@ pub fn is_extensible(goal: &Goal) -> bool {
     };
     functions.iter().all(|f| theorem(goal, f).is_some())
         && goal.variables().iter().all(is_covered)
-&& assumed(goal, "subspace").next().is_none()
+        && assumed(goal, "subspace").next().is_none()
         && !goal.hypotheses().iter().any(is_quantified)
 }
 

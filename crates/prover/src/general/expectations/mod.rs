@@ -29,6 +29,13 @@ pub fn means<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
     distinct(parts(terms, is(Symbol::Mean)).into_iter().flat_map(with_inner))
 }
 
+/// The event of which a condition says that it has probability 1.
+pub fn sure_event(condition: &Term, outcome: &Term) -> Option<Term> {
+    let [mean, one] = condition.as_equation()? else { return None };
+    let indicator = mean.arguments_of(Symbol::Mean).filter(|_| one.is_one())?[0].at(outcome);
+    indicator.args().first().filter(|event| event.is_condition() && event.probability(outcome) == *mean).cloned()
+}
+
 /// What is known at each outcome, and the integrands.
 struct Pointwise<'m> {
     span: Span<'m>,
@@ -44,16 +51,7 @@ impl<'m> Pointwise<'m> {
         let mut finite = means(conditions(goal).filter(|known| *known.op() != Op::Or));
         finite.retain(|mean| draft.knows(&mean.defined()));
         let span = (!finite.is_empty()).then(|| Span::new(prover.view(goal)?, goal, &finite, &outcome))??;
-        let sure_event = |known: &Term| {
-            let [mean, one] = known.as_equation()? else { return None };
-            let indicator = mean.arguments_of(Symbol::Mean).filter(|_| one.is_one())?[0].at(&outcome);
-            indicator
-                .args()
-                .first()
-                .filter(|event| event.is_condition() && event.probability(&outcome) == *mean)
-                .cloned()
-        };
-        let sure = Vec::from_iter(goal.hypotheses().iter().filter_map(sure_event));
+        let sure = Vec::from_iter(goal.hypotheses().iter().filter_map(|known| sure_event(known, &outcome)));
         let ranges = goal.hypotheses().iter().filter(|known| is(Symbol::All)(known) && means([*known]).is_empty());
         let instances =
             ranges.filter_map(|all| all.instance_at(&outcome)).filter(|(range, _)| *range == Term::truth(true));
@@ -132,7 +130,8 @@ impl<'m> Pointwise<'m> {
 
 /// Adds what holds of any expectations: that they are finite, linear, and within the bounds of their integrands.
 pub fn prepare(prover: &mut Prover, draft: &mut Draft) -> Option<()> {
-    (!prover.search.context.pointwise && !means(conditions(&draft.goal)).is_empty()).then_some(())?;
+    let is_due = !prover.search.context.pointwise && !prover.search.has_domain;
+    (is_due && !means(conditions(&draft.goal)).is_empty()).then_some(())?;
     finite::take_all(prover, draft);
     independent(prover, draft);
     let mut pointwise = Pointwise::new(prover, draft)?;
@@ -287,6 +286,7 @@ fn by_last_bound(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
 pub fn prove(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let context = prover.search.context;
     (!context.pointwise
+        && !prover.search.has_domain
         && !means(conditions(&draft.goal).filter(|own| !context.aside || own == &draft.goal.claim())).is_empty())
     .then_some(())?;
     let conclude = |prover: &mut Prover, draft: Draft| {

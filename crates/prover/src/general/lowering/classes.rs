@@ -7,8 +7,8 @@ use kernel::rules::directional_derivative;
 
 use super::{Lowering, Matrix};
 use crate::general::functions::{as_ball, is_formula, proximal_point};
-use crate::general::{is, subspaces};
 use crate::general::view::View;
+use crate::general::{is, subspaces};
 
 pub fn is_of_class(term: &Term) -> bool {
     use Symbol::*;
@@ -45,8 +45,13 @@ impl Lowering<'_> {
                 };
                 return Some(Matrix::column(axes.into_iter().map(entry).collect::<Option<_>>()?));
             }
-            [set, x] if is(Symbol::Projection)(term) && let Some(projection) = subspaces::projection(set) => projection * x,
-[set, x] if is(Symbol::Projection)(term) => match as_ball(set)? {
+            [set, x]
+                if is(Symbol::Projection)(term)
+                    && let Some(projection) = subspaces::projection(set) =>
+            {
+                projection * x
+            }
+            [set, x] if is(Symbol::Projection)(term) => match as_ball(set)? {
                 (centre, radius) if radius.is_zero() => centre,
                 (centre, radius) => {
                     &centre + &radius / (x - &centre).norm().binary(Binary::Max, &radius) * (x - &centre)
@@ -77,8 +82,8 @@ impl Lowering<'_> {
             // Two far points stand for all that are large enough.
             return Some(Term::all([super::FAR, super::FAR + 1].map(|far| args[1].at(&far.into()))));
         } else if subspaces::projection(&args[0]).is_some() && args.len() == 1 {
- return Some(Term::truth(true));
-} else if name == "convex_set" {
+            return Some(Term::truth(true));
+        } else if name == "convex_set" {
             return Some(positive(&as_ball(&args[0])?.1));
         }
         let f = args.iter().find(|arg| arg.sort().signature().is_some()).filter(|f| is_formula(f))?;

@@ -8,6 +8,7 @@ use nalgebra::DMatrix;
 use rustc_hash::FxHashMap;
 
 mod classes;
+mod domains;
 
 use crate::pointwise::{PointEvaluator, approx};
 
@@ -238,6 +239,8 @@ pub struct Lowering<'m> {
     pub horizon: i64,
     /// The lengths of the intervals of outcomes on which the random variables are constant.
     pub masses: Vec<Term>,
+    /// Whether the functions of the outcome are formulas on an interval instead.
+    pub has_domain: bool,
     is_deep: bool,
     is_exact: bool,
     is_shortened: bool,
@@ -251,6 +254,7 @@ impl<'m> Lowering<'m> {
             index: Term::fresh(true),
             horizon: 8,
             masses: Vec::new(),
+            has_domain: false,
             is_deep: false,
             is_exact: false,
             is_shortened: false,
@@ -336,6 +340,7 @@ impl<'m> Lowering<'m> {
         let args = term.args();
         Some(match term.op() {
             _ if !term.is_general() => term.clone(),
+            _ if self.is_of_domain(term) => self.of_domain(term)?.entries.pop()?,
             _ if classes::is_of_class(term) => self.of_class(term)?.entries.pop()?,
             // A finite distribution has all its expectations.
             Op::Or if !super::parts([&args[0]], super::is(Symbol::Borel)).is_empty() => Term::truth(true),
@@ -416,6 +421,13 @@ impl<'m> Lowering<'m> {
             Op::Compare(Signs::ZERO) if super::gram::is_vector_norm(&args[0]) => {
                 let length = self.scalar(&args[1])?;
                 length.has_sign(Signs::NON_NEGATIVE).and(&self.scalar(&args[0].powi(2))?.equals(&length.powi(2)))
+            }
+            Op::Compare(signs @ (Signs::ZERO | Signs::NON_ZERO))
+                if let (true, outcome) = (self.has_domain, Term::fresh(false))
+                    && let Some(event) = super::expectations::sure_event(&args[0].equals(&args[1]), &outcome) =>
+            {
+                let holds = self.scalar(&domains::at_nodes(&event, &outcome))?;
+                if signs.zero { holds } else { holds.not() }
             }
             Op::Defined => Term::all(self.matrix(&args[0])?.entries.iter().map(Term::defined)),
             Op::General(_) => return None,
@@ -543,6 +555,7 @@ impl<'m> Lowering<'m> {
         };
         let identity = || Matrix::from_fn(rows, columns, |row, column| Term::number(u8::from(row == column)));
         Some(match term.op() {
+            _ if self.is_of_domain(term) => self.of_domain(term)?,
             _ if classes::is_of_class(term) => self.of_class(term)?,
             Op::General(General::Zero(..)) => vector(&mut |_| Some(Term::zero()))?,
             Op::General(General::In(_, Spatial::Identity)) => identity(),

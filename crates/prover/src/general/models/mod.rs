@@ -14,7 +14,7 @@ pub use self::plans::{Plan, plans};
 use self::values::Builder;
 use super::lowering::Lowering;
 use super::view::View;
-use super::{functions, induction, is, norms, parts, subspaces};
+use super::{domains, functions, induction, is, norms, parts, subspaces};
 use crate::witness::{Witness, WitnessSearch};
 
 pub struct Model {
@@ -45,8 +45,13 @@ pub fn first_index<'t>(conditions: impl Iterator<Item = &'t Term>, sequence: &Te
     found.into_iter().min().unwrap_or(0)
 }
 
+/// The arguments of a hypothesis with this symbol, that has the variable in this position.
+fn about<'c>(claim: &'c Claim, symbol: Symbol, position: usize, variable: &Term) -> Option<&'c [Term]> {
+    claim.hypotheses.iter().filter_map(|known| known.arguments_of(symbol)).find(|args| args[position] == *variable)
+}
+
 fn is_random(claim: &Claim, variable: &Term) -> bool {
-    claim.hypotheses.iter().any(|known| known.arguments_of(Symbol::Borel).is_some_and(|args| args[0] == *variable))
+    about(claim, Symbol::Borel, 0, variable).is_some() && about(claim, Symbol::Lebesgue, 0, variable).is_none()
 }
 
 /// Whether a function of a number has a property or a gradient, and so is no sequence.
@@ -194,6 +199,24 @@ impl Model {
                             .any(|known| known.operands(&Op::And).contains(&term.transposed().same(term)));
                     builder.value(&sort, is_symmetric, is_whole(domain, term))?
                 }
+                _ if pairs.iter().any(|(own, _)| own.name() == term.name()) => continue,
+                Some(([points], _)) if about(claim, Symbol::Domain, 0, term).is_some() => {
+                    (super::lowering::size(points.column()?)? == 1).then_some(())?;
+                    domains::witness::interval(points, &builder.unknown(false))?
+                }
+                _ if about(claim, Symbol::SelfAdjoint, 0, term).is_some() => builder.diagonal(sort.signature()?.1)?,
+                _ if let Some(class) = about(claim, Symbol::Sobolev, 2, term) => {
+                    let (set, outcome) = (class[0].renamed(&renaming).replace(&pairs), Term::fresh(false));
+                    let zeros = if class[1].is_zero() { 0 } else { class.len() as i64 - 3 };
+                    let jet = domains::witness::jet(&set, &builder.polynomial(&outcome, zeros), &outcome)?;
+                    pairs.extend(class[2..].iter().map(|own| own.renamed(&renaming)).zip(jet));
+                    continue;
+                }
+                _ if let Some([_, r]) = about(claim, Symbol::Lebesgue, 0, term) => {
+                    let outcome = Term::fresh(false);
+                    let is_constant = r.is_zero() && plan.families[0] != Family::Geometric;
+                    if is_constant { builder.unknown(false) } else { builder.polynomial(&outcome, 0) }.of(&outcome)
+                }
                 _ if let Some(position) = random.iter().position(|own| *own == term) => distributions[position].clone(),
                 Some(([argument], result)) if *argument == Sort::NUMBER && !is_in_class(claim, term) => {
                     let (family, index) =
@@ -254,6 +277,7 @@ impl Model {
         let mut lowering = Lowering::new(meter).about(claim.variables.iter().map(|variable| &variable.term));
         lowering.horizon = (horizon + 3).min(12);
         lowering.masses = builder.masses.clone();
+        lowering.has_domain = domains::has_domain(claim);
         let mut lower = |condition: &Term| {
             lowering
                 .scalar(&at_values(condition))
@@ -349,7 +373,8 @@ fn is_whole(domain: &Domain, variable: &Term) -> bool {
 /// A point at which a condition over a range, without variables, is false.
 pub fn failing_point(all: &Term, meter: &Meter) -> Option<Term> {
     let plan = Plan { dimension: 1, wider: None, lengths: [0; 2], families: [Family::ThenZero; 2], is_diagonal: false };
-    let (point, mut builder) = (all.fresh_instance().filter(|_| all.is_constant())?, Builder::new(&plan, 1, false));
+    let (point, mut builder) =
+        (all.fresh_instance().filter(|_| all.is_constant() && !domains::is_weak(all))?, Builder::new(&plan, 1, false));
     let value = builder.value(point.sort(), false, point.is_integer())?;
     let ((range, body), mut lowering) = (all.instance_at(&value)?, Lowering::new(meter));
     let goal = Goal::new(vec![lowering.scalar(&range)?], &lowering.scalar(&body)?);

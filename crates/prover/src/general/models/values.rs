@@ -109,6 +109,24 @@ impl<'a> Builder<'a> {
         Some(if is_curved { affine + self.unknown(false) * x.dot(&x) } else { affine }.of(&x))
     }
 
+    /// A map that scales each coordinate.
+    pub fn diagonal(&mut self, vectors: &Sort) -> Option<Term> {
+        let (space, x) = (vectors.column()?, Term::fresh_of(vectors));
+        let axes = (1..=size(space).filter(|size| *size <= 3)?).map(|at| Term::basis(space, &Term::number(at)));
+        Some((Term::sum(axes.map(|axis| self.unknown(false) * (&axis * axis.transposed()))) * &x).of(&x))
+    }
+
+    /// A polynomial with zeros of some order at 0 and at 1.
+    pub fn polynomial(&mut self, x: &Term, zeros: i64) -> Term {
+        let degree = match self.plan.families[0] {
+            Family::ThenZero | Family::Constant => 0,
+            Family::ThenConstant => 1,
+            _ => 2,
+        };
+        let power = |base: &Term, k: i64| Term::product((0..k).map(|_| base.clone()));
+        power(&(x * (Term::one() - x)), zeros) * Term::sum((0..=degree).map(|k| self.unknown(false) * power(x, k)))
+    }
+
     /// Divides the outcomes into intervals, and gives each random variable a value on each. If any are assumed to be
     /// independent then all are, with two values each.
     pub fn distributions(&mut self, sorts: &[Sort], is_independent: bool) -> Option<Vec<Term>> {

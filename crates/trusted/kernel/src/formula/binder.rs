@@ -162,7 +162,7 @@ impl Term {
         Some(Term::intern(Op::General(General::Lambda(sort, close(body, variables.iter().chain(&captured)))), captured))
     }
 
-    /// The term, which is no function, as a function of one variable, which is none either.
+    /// The term, which is no function, as a function of one variable. If that is a function, the term is a condition.
     pub fn of(&self, variable: &Term) -> Term {
         Term::lambda(std::slice::from_ref(variable), self).expect("a function between simple sorts")
     }
@@ -194,7 +194,7 @@ impl Term {
             }
             _ => return None,
         };
-        Some((value.defined().and(&range), condition))
+        Some((value.defined_throughout().and(&range), condition))
     }
 
     /// For a condition over a range, a fresh variable that can stand for any point of it.

@@ -64,7 +64,7 @@ impl Term {
     }
 
     /// Whether its form shows that.
-    pub(super) fn is_total_throughout(&self) -> bool {
+    pub(crate) fn is_total_throughout(&self) -> bool {
         let Some(([sort], _)) = self.sort().signature() else { return self.is_total() };
         self.at(&Term::fresh_of(sort)).is_total()
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::binder::{Fold, Member, Recurrence, parameter_of};
-use super::{Op, Renaming, Sort, Space, Term, functions, random};
+use super::{Op, Renaming, Sort, Space, Term, functions, partials, random};
 use crate::number::Signs;
 
 /// A larger constant power of a matrix is not multiplied out.
@@ -93,12 +93,41 @@ pub enum Symbol {
     /// `[range, f]`: the least upper bound of the numbers `f(x)` where `range` holds. It is undefined unless there are
     /// such points, and `f` is defined at each and bounded above on them.
     Supremum,
+    /// `[set]`: it is a domain, which is open, bounded and not empty, in a space of finite dimension.
+    Domain,
+    /// `[set]`: a domain's measure. It is 1 for any other set, and so is the next.
+    Volume,
+    /// `[set]`: the least constant in Poincaré's inequality on a domain.
+    Poincare,
+    /// `[set]`: a Borel function of a number. For a domain it is one to one from almost all of (0, 1) onto almost all of
+    /// the domain, and takes Lebesgue's measure to the uniform distribution. For an interval it is affine and increasing.
+    ///
+    /// Through it, a function on the domain is a random variable, and an integral is the volume times an expectation.
+    Chart,
+    /// `[f, r]`: `f` is a random variable whose norm to the power `1/r` is integrable, where `r > 0`, or is essentially
+    /// bounded, where `r = 0`.
+    Lebesgue,
+    /// `[f]`: the essential supremum of the norm of a random variable, if it is finite.
+    Peak,
+    /// `[set, z, u, g]`: through the chart of a domain, `u` is in H¹ and has the weak gradient `g`. With a fifth argument,
+    /// it is in H² and that is its Laplacian. Unless `z` is 0, it is in the closure there of the test functions.
+    Sobolev,
+    /// `[f]`: it is a self-adjoint operator, whose domain is where it has values.
+    SelfAdjoint,
+    /// `[operator, f]`: the Borel function `f` of a self-adjoint operator. It is undefined unless `f` is defined almost
+    /// everywhere and essentially bounded, for the spectral measure.
+    Calculus,
+    /// `[f, k]`: it has continuous derivatives up to the order `k`, or of all orders if that is negative.
+    Smooth,
+    /// `[f, α, x]`: the partial derivative with the multi-index `α`, if that is one and `f` has continuous derivatives up to
+    /// its order. Otherwise it is 0.
+    Partial,
 }
 
 pub(super) const SPATIAL_NAMES: [(&str, Spatial); 4] =
     [("I", Spatial::Identity), ("dim", Spatial::Dimension), ("basis", Spatial::Basis), ("table", Spatial::Table)];
 
-pub(super) const SYMBOL_NAMES: [(&str, Symbol); 19] = [
+pub(super) const SYMBOL_NAMES: [(&str, Symbol); 30] = [
     ("apply", Symbol::Apply),
     ("every", Symbol::All),
     ("transpose", Symbol::Transpose),
@@ -118,6 +147,17 @@ pub(super) const SYMBOL_NAMES: [(&str, Symbol); 19] = [
     ("E", Symbol::Mean),
     ("borel", Symbol::Borel),
     ("independent", Symbol::Independent),
+    ("domain", Symbol::Domain),
+    ("volume", Symbol::Volume),
+    ("poincare", Symbol::Poincare),
+    ("chart", Symbol::Chart),
+    ("lebesgue", Symbol::Lebesgue),
+    ("peak", Symbol::Peak),
+    ("sobolev", Symbol::Sobolev),
+    ("self_adjoint", Symbol::SelfAdjoint),
+    ("calculus", Symbol::Calculus),
+    ("smooth_to", Symbol::Smooth),
+    ("partial", Symbol::Partial),
 ];
 
 /// Whether each parameter of a closed body has the sort of the value that it will get.
@@ -158,13 +198,19 @@ fn of_outcome(function: &Term) -> Option<Sort> {
     (arguments == [Sort::NUMBER] && result.spaces().is_some()).then(|| result.clone())
 }
 
+/// The space of a map that takes vectors to vectors of the same space.
+fn acted_on(map: &Term) -> Option<Space> {
+    on_vectors(map, map.sort().signature()?.1)?.column()
+}
+
 /// The sort of an operation's value, or `None` if it does not take such arguments.
 pub(super) fn sort_of(op: &Op, args: &[Term]) -> Option<Sort> {
     let (number, condition) = (Sort::NUMBER, Sort::Condition);
     let is_matrix = |term: &Term| term.sort().spaces().is_some();
     let numbers = |args: &[Term]| args.iter().all(Term::is_number);
     // What a body captures may be a function, but no condition.
-    let is_bound = |ends: usize| args.len() >= ends && numbers(&args[..ends]) && !args.iter().any(Term::is_condition);
+    let is_captured = |arg: &Term| !arg.is_condition() && !arg.sort().is_higher();
+    let is_bound = |ends: usize| args.len() >= ends && numbers(&args[..ends]) && args.iter().all(is_captured);
     let (fits, sort) = match (op, args) {
         (Op::Number(_) | Op::Pi | Op::Variable { .. } | Op::Parameter(_) | Op::Undefined | Op::Unknown, []) => {
             (true, number)
@@ -190,7 +236,7 @@ pub(super) fn sort_of(op: &Op, args: &[Term]) -> Option<Sort> {
         (Op::Not | Op::Holds, [_]) | (Op::And | Op::Or, [_, _]) => (args.iter().all(Term::is_condition), condition),
         (Op::Defined, [a]) => (a.sort().signature().is_none(), condition),
         (Op::General(General::Variable { sort, .. } | General::Parameter(_, sort)), []) => {
-            (*sort != number && *sort != condition, sort.clone())
+            (*sort != number && *sort != condition && !sort.is_higher(), sort.clone())
         }
         (Op::General(General::Lambda(sort, body)), _) => {
             (is_bound(0) && sort.signature()?.1 == body.sort(), sort.clone())
@@ -211,11 +257,31 @@ pub(super) fn sort_of(op: &Op, args: &[Term]) -> Option<Sort> {
             (Symbol::Prox, [f, t, x]) => (on_vectors(f, &number)? == *x.sort() && t.is_number(), x.sort().clone()),
             (Symbol::Projection, [set, x]) => (on_vectors(set, &condition)? == *x.sort(), x.sort().clone()),
             (Symbol::Mean, [f]) => (true, of_outcome(f)?),
-            (Symbol::Borel, [f]) => (f.sort().signature()?.0.len() == 1, condition),
+            (Symbol::Borel, [f]) => (matches!(f.sort().signature()?.0, [Sort::Matrix(..)]), condition),
+            (Symbol::Domain, [set]) => (on_vectors(set, &condition).is_some(), condition),
+            (Symbol::Volume | Symbol::Poincare, [set]) => (on_vectors(set, &condition).is_some(), number),
+            (Symbol::Chart, [set]) => (true, Sort::function(&[number], on_vectors(set, &condition)?)?),
+            (Symbol::Lebesgue, [f, r]) => (of_outcome(f).is_some() && r.is_number(), condition),
+            (Symbol::Peak, [f]) => (of_outcome(f).is_some(), number),
+            (Symbol::Sobolev, [set, z, u, g, laplacian @ ..]) => {
+                let are_real = [u].into_iter().chain(laplacian).all(|f| of_outcome(f) == Some(Sort::NUMBER));
+                let is_field = of_outcome(g)? == on_vectors(set, &condition)?;
+                (z.is_number() && are_real && is_field && laplacian.len() < 2, condition)
+            }
+            (Symbol::Smooth, [f, k]) => (on_vectors(f, f.sort().signature()?.1).is_some() && k.is_number(), condition),
+            (Symbol::Partial, [f, index, x]) => {
+                let values = f.sort().signature()?.1;
+                (
+                    on_vectors(f, values)? == *x.sort() && index.sort() == x.sort() && values.spaces().is_some(),
+                    values.clone(),
+                )
+            }
+            (Symbol::SelfAdjoint, [map]) => (acted_on(map).is_some(), condition),
+            (Symbol::Calculus, [map, f]) => (of_outcome(f)? == number, Sort::Matrix(acted_on(map)?, acted_on(map)?)),
             (Symbol::Independent, [f, g]) => (of_outcome(f).and(of_outcome(g)).is_some(), condition),
             (Symbol::Apply, [function, values @ ..]) => {
                 let (arguments, result) = function.sort().signature()?;
-                (arguments.iter().eq(values.iter().map(Term::sort)), result.clone())
+                (arguments.iter().eq(values.iter().map(Term::sort)) && !function.sort().is_higher(), result.clone())
             }
             (Symbol::All, [range, body]) => {
                 (range.sort() == body.sort() && matches!(body.sort().signature()?, ([_], Sort::Condition)), condition)
@@ -259,8 +325,12 @@ impl General {
             General::Zero(..) | General::In(_, Spatial::Identity | Spatial::Dimension) => true,
             General::Symbol(Symbol::Apply) => {
                 matches!(args[0].op(), Op::General(General::Variable { total: true, .. } | General::Extension(_)))
+                    || args[0].arguments_of(Symbol::Chart).is_some()
             }
             General::Symbol(Symbol::Transpose | Symbol::Dot | Symbol::Same | Symbol::Norm | Symbol::Exp) => true,
+            General::Symbol(Symbol::Domain | Symbol::Volume | Symbol::Poincare | Symbol::Chart) => true,
+            General::Symbol(Symbol::Lebesgue | Symbol::Sobolev | Symbol::SelfAdjoint) => true,
+            General::Symbol(Symbol::Smooth | Symbol::Partial) => true,
             _ => false,
         };
         is_defined && args.iter().all(Term::is_total)
@@ -310,7 +380,8 @@ impl General {
             (General::Symbol(Symbol::Independent), args) => Term::all(args.iter().map(Term::is_random_variable)),
             (General::Variable { .. } | General::Parameter(..), _) => return None,
             (General::Symbol(Symbol::Apply | Symbol::Inverse | Symbol::Mean), _) => return None,
-            (General::Symbol(Symbol::Limit | Symbol::Supremum), _) => return None,
+            (General::Symbol(Symbol::Peak), [f]) => f.in_lebesgue(&Term::zero()),
+            (General::Symbol(Symbol::Limit | Symbol::Supremum | Symbol::Calculus), _) => return None,
             _ => Term::truth(true),
         })
     }
@@ -340,6 +411,10 @@ pub(super) fn fold_general(op: &Op, args: &[Term]) -> Option<Term> {
             }
             (Symbol::Mean, Op::General(General::Lambda(..))) => random::mean_of_steps(a)?,
             (Symbol::Independent, _) => random::independence_of_steps(args)?,
+            (Symbol::Smooth, Op::General(General::Lambda(..))) if partials::is_smooth(a) => {
+                Term::truth(true).reading(rest)
+            }
+            (Symbol::Partial, Op::General(General::Lambda(..))) => partials::of_formula(a, &rest[0], &rest[1])?,
             (Symbol::Transpose | Symbol::Trace, _) if a.is_number() => a.clone(),
             (Symbol::Transpose, _) => a.arguments_of(Symbol::Transpose)?[0].clone(),
             (Symbol::Dot, _) if a.is_number() => a * &rest[0],

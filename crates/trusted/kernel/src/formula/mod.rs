@@ -14,6 +14,7 @@ pub mod facts;
 pub mod functions;
 mod general;
 mod meter;
+mod partials;
 mod random;
 mod sort;
 pub mod syntax;

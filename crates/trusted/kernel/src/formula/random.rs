@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::domain::for_all;
 use super::{Fold, General, Op, Symbol, Term};
-use crate::number::Rational;
+use crate::number::{Binary, Rational, Signs, Unary};
 
 /// Independence is written out for at most this many steps.
 const MAX_STEPS: usize = 24;
@@ -56,7 +58,51 @@ pub(super) fn independence_of_steps(functions: &[Term]) -> Option<Term> {
     Some(Term::all(products))
 }
 
+/// An `r` for which the term is in `L^(1/r)` on (0, 1), if it is a random variable. `known` has those of some parts.
+///
+/// The exponents add in a product, by Hölder's inequality. The measure is finite, so a larger one says less.
+fn integrability(term: &Term, outcome: &Term, known: &mut FxHashMap<Term, Term>) -> Option<Term> {
+    if let Some(r) = known.get(term) {
+        return Some(r.clone());
+    }
+    let mut of = |part: &Term| integrability(part, outcome, known);
+    let r = match (term.op(), term.args()) {
+        _ if term == outcome || !term.contains(outcome) => Term::zero(),
+        (Op::Add | Op::Sub | Op::Binary(Binary::Min | Binary::Max), [a, b]) | (Op::If, [_, a, b]) => {
+            of(a)?.binary(Binary::Max, &of(b)?)
+        }
+        (Op::Mul | Op::General(General::Symbol(Symbol::Dot)), [a, b]) => of(a)? + of(b)?,
+        (Op::Neg | Op::Unary(Unary::Abs) | Op::General(General::Symbol(Symbol::Norm | Symbol::Transpose)), [a]) => {
+            of(a)?
+        }
+        (Op::Binary(Binary::Div), [a, b]) if !b.contains(outcome) => of(a)?,
+        (Op::Binary(Binary::Pow), [a, k]) if !k.contains(outcome) => {
+            k.guarded(&k.has_sign(Signs::NON_NEGATIVE)) * of(a)?
+        }
+        (Op::Unary(Unary::Sqrt), [a]) => of(a)? / 2,
+        (Op::Unary(Unary::Sin | Unary::Cos | Unary::Atan | Unary::Tanh), _) => Term::zero(),
+        (Op::Unary(Unary::Exp | Unary::Sinh | Unary::Cosh), [a]) => Some(of(a)?).filter(Term::is_zero)?,
+        _ => return None,
+    };
+    known.insert(term.clone(), r.clone());
+    Some(r)
+}
+
 impl Term {
+    pub fn in_lebesgue(&self, r: &Term) -> Term {
+        Term::symbol(Symbol::Lebesgue, &[self, r])
+    }
+
+    /// For a claim that a formula is in a Lebesgue space, a condition that implies it, given the hypotheses.
+    pub fn lebesgue_conditions(&self, hypotheses: &[Term]) -> Option<Term> {
+        let ([f, r], outcome) = (self.arguments_of(Symbol::Lebesgue)?, Term::fresh(false)) else { return None };
+        let given = hypotheses.iter().filter(|known| !known.is_uncertain());
+        let given = given.filter_map(|known| known.arguments_of(Symbol::Lebesgue));
+        let mut known = given.map(|args| (args[0].at(&outcome), args[1].clone())).collect();
+        let own = integrability(&f.at(&outcome), &outcome, &mut known).filter(|_| !self.is_uncertain())?;
+        Some(f.is_random_variable().and(&own.at_most(r).holds()))
+    }
+
     /// The expectation of a formula in the outcome.
     pub fn mean(&self, outcome: &Term) -> Term {
         Term::symbol(Symbol::Mean, &[&self.of(outcome)])
@@ -108,7 +154,7 @@ impl Term {
     /// That evaluating the term reaches no expectation of a random variable that is not integrable. Where it cannot
     /// tell whether one is reached it says nothing, so that no distribution is left out without cause.
     pub fn converges(&self) -> Term {
-        let (mut done, yes) = (rustc_hash::FxHashMap::<&Term, Term>::default(), Term::truth(true));
+        let (mut done, yes) = (FxHashMap::<&Term, Term>::default(), Term::truth(true));
         for term in self.subterms() {
             let own = |position: usize| done[&term.args()[position]].clone();
             let after = |guard: Term, position| match own(position) {

@@ -25,7 +25,8 @@ pub enum Sort {
     Condition,
     /// Into the first space, from the second.
     Matrix(Space, Space),
-    /// The arguments, which are matrices, and then the result, which is no function.
+    /// The arguments, which are matrices, and then the result, which is no function. Or else a set of such functions,
+    /// each defined at every point, for `all` to range over.
     Function(Arc<[Sort]>),
 }
 
@@ -43,7 +44,13 @@ impl Sort {
     pub fn function(arguments: &[Sort], result: Sort) -> Option<Sort> {
         let is_matrix = |sort: &Sort| matches!(sort, Sort::Matrix(..));
         let is_simple = !arguments.is_empty() && arguments.iter().all(is_matrix) && result.signature().is_none();
-        is_simple.then(|| Sort::Function(arguments.iter().cloned().chain([result]).collect()))
+        let is_set = matches!((arguments, &result), ([Sort::Function(parts)], Sort::Condition) if parts.len() == 2 && parts.iter().all(is_matrix));
+        (is_simple || is_set).then(|| Sort::Function(arguments.iter().cloned().chain([result]).collect()))
+    }
+
+    /// Whether it is that of a set of functions. Only a formula has it, and never a variable.
+    pub fn is_higher(&self) -> bool {
+        matches!(self.signature(), Some(([Sort::Function(_)], _)))
     }
 
     /// A function's arguments and result.
@@ -120,12 +127,14 @@ impl FromStr for Space {
 }
 
 /// As certificates spell it: `H1` is a vector, `H1*R3` a matrix, and `H1>?` a set of vectors.
+/// `R>R?` is a set of functions.
 impl fmt::Display for Sort {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Sort::Condition => f.write_str("?"),
             Sort::Matrix(rows, Space::Line) => rows.fmt(f),
             Sort::Matrix(rows, columns) => write!(f, "{rows}*{columns}"),
+            Sort::Function(parts) if self.is_higher() => write!(f, "{}?", parts[0]),
             Sort::Function(parts) => f.write_str(&Vec::from_iter(parts.iter().map(Sort::to_string)).join(">")),
         }
     }
@@ -135,7 +144,9 @@ impl FromStr for Sort {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Sort, ()> {
-        if let Some((arguments, result)) = text.rsplit_once('>') {
+        if let Some(member) = text.strip_suffix('?').filter(|rest| rest.ends_with(char::is_alphanumeric)) {
+            return Sort::function(&[member.parse()?], Sort::Condition).filter(Sort::is_higher).ok_or(());
+        } else if let Some((arguments, result)) = text.rsplit_once('>') {
             let arguments: Vec<Sort> = arguments.split('>').map(str::parse).collect::<Result<_, _>>()?;
             return Sort::function(&arguments, result.parse()?).ok_or(());
         }

@@ -3,13 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::logic::numbered;
-use super::{Subgoals, condition, new_variable, number, value};
+use super::{Subgoals, condition, new_point, new_variable, number, value};
 use crate::analysis::asymptotic::{self, Limit};
 use crate::formula::algebra::optional;
 use crate::formula::expansion::Expansion;
 use crate::formula::{Fold, General, Meter, Op, Spatial, Symbol, Term};
 use crate::number::{Signs, Unary};
-use crate::{Goal, Integrate, Rejection, Signed, Spectral, ensure};
+use crate::{Diagonalise, Goal, Integrate, Rejection, Signed, Spectral, ensure};
 
 /// The expansion under the given conditions of a goal. Each that is an equation is read from left to right.
 pub fn expansion<'m>(
@@ -214,6 +214,47 @@ pub fn spectral(goal: &Goal, Spectral { operator, lower, upper, variable, functi
         goal.claiming(&spectrum.holds()),
         goal.assuming(&Vec::from_iter(inside), &scalar.has_sign(sign.signs()).holds()),
         goal.assuming(&[conclusion.ok_or_else(wrong)?], goal.claim()),
+    ])
+}
+
+/// The spectral theorem: the space is some L², on which the operator multiplies by a function `t`. At almost every point,
+/// the values of finitely many vectors are linear in them, and so are their inner products with some one vector.
+///
+/// The subgoals are: the operator is self-adjoint, and all is defined; the inequality at such a point; and the claim,
+/// given its integral.
+pub fn diagonalise(goal: &Goal, step: &Diagonalise) -> Subgoals {
+    let Diagonalise { operator, variable: t, probe, applied, images, parts } = step;
+    let symbol = |symbol, args: &[&Term]| {
+        let term = Term::checked(Op::General(General::Symbol(symbol)), args.iter().copied().cloned().collect());
+        term.filter(|term| !term.is_uncertain()).ok_or_else(|| Rejection::NotAFunctionOf(operator.clone()))
+    };
+    let (is_self_adjoint, component) =
+        (symbol(Symbol::SelfAdjoint, &[operator])?, |v: &Term| symbol(Symbol::Dot, &[probe, v]));
+    symbol(Symbol::Apply, &[operator, new_point(goal, probe)?])?;
+    ensure(!new_variable(goal, t)?.is_integer() && t != probe, Rejection::NotANewReal(t.clone()))?;
+    let (mut needed, mut known, mut whole, mut at_point) = (vec![is_self_adjoint], Vec::new(), Vec::new(), Vec::new());
+    for v in applied {
+        let own = component(v)?;
+        known.push(component(&operator.at(v))?.equals(&(t * own)));
+        needed.extend([v.defined(), operator.at(v).defined()]);
+    }
+    for [f, v] in images {
+        let (function, own) = (symbol(Symbol::Calculus, &[operator, f])?, component(v)?);
+        known.push(component(&(&function * v))?.equals(&(f.at(t) * own)));
+        needed.extend([v.defined(), function.defined()]);
+    }
+    for [weight, u, v] in parts {
+        at_point.push(number(weight)? * component(u)? * component(v)?);
+        whole.push(weight * u.dot(v));
+    }
+    let given = [operator].into_iter().chain(applied).chain(images.iter().flatten()).chain(parts.iter().flatten());
+    let is_new = Term::variables_of(given).iter().all(|variable| variable != t && variable != probe);
+    ensure(is_new, Rejection::NotNew(probe.clone()))?;
+    let relation = Term::sum(whole).has_sign(Signs::NON_NEGATIVE);
+    Ok(vec![
+        goal.claiming(&Term::all(needed).and(&relation.defined()).holds()),
+        goal.assuming(&known, &Term::sum(at_point).has_sign(Signs::NON_NEGATIVE)),
+        goal.assuming(&[relation], goal.claim()),
     ])
 }
 

@@ -1,17 +1,18 @@
 //! Connectives, quantifiers, case distinctions and lemmas.
 
-use super::{Replay, Subgoals, condition, new_point, value};
+use super::{Replay, Subgoals, condition};
 use crate::formula::{Fold, General, Op, Renaming, Symbol, Term};
 use crate::number::Binary;
-use crate::{Claim, Goal, Rejection, library};
+use crate::{Claim, Goal, Rejection, ensure, library};
 
 /// `Holds(p)` from "p is defined" and `p`, a conjunction from its parts, a property from what it says, and that a
-/// formula is Borel from the same for the functions in it.
+/// formula is Borel, or in a Lebesgue space, from the same for the functions in it.
 pub fn unfold(goal: &Goal) -> Subgoals {
     let parts = match (goal.claim().op(), goal.claim().args()) {
         (Op::Holds, [inner]) => vec![inner.defined(), inner.clone()],
         (Op::And, _) => goal.claim().operands(&Op::And),
         _ if let Some(meaning) = goal.claim().meaning() => vec![meaning],
+        _ if let Some(conditions) = goal.claim().lebesgue_conditions(goal.hypotheses()) => vec![conditions],
         (Op::General(General::Symbol(Symbol::Borel)), [f]) if let Some(([sort], _)) = f.sort().signature() => {
             let point = Term::fresh_of(sort);
             vec![f.at(&point).borel_conditions(&point).ok_or(Rejection::NothingToUnfold)?]
@@ -50,7 +51,10 @@ pub fn introduce(goal: &Goal, variable: &Term) -> Subgoals {
 /// `Term::instance_at`, for a new variable that can stand for any point of the range.
 fn arbitrary(goal: &Goal, all: &Term, variable: &Term) -> Result<(Term, Term), Rejection> {
     let may_be_integer = all.fresh_instance().is_some_and(|point| point.is_integer());
-    let instance = all.instance_at(new_point(goal, variable)?).filter(|_| may_be_integer || !variable.is_integer());
+    let is_variable = variable.name().is_some() && variable.is_total_throughout();
+    ensure(is_variable, Rejection::NotAVariable(variable.clone()))?;
+    ensure(!goal.mentions(variable), Rejection::NotNew(variable.clone()))?;
+    let instance = all.instance_at(variable).filter(|_| may_be_integer || !variable.is_integer());
     instance.ok_or_else(|| Rejection::NotQuantified(variable.clone()))
 }
 
@@ -60,8 +64,8 @@ pub(super) fn numbered(goal: &Goal, index: usize) -> Result<&Term, Rejection> {
 
 /// A condition over a range, at a value that is shown to lie in the range.
 pub fn instantiate(goal: &Goal, index: usize, at: &Term) -> Subgoals {
-    let (range, instance) =
-        numbered(goal, index)?.instance_at(value(at, at)?).ok_or_else(|| Rejection::WrongSort(at.clone()))?;
+    let instance = numbered(goal, index)?.instance_at(at).filter(|_| !at.is_uncertain());
+    let (range, instance) = instance.ok_or_else(|| Rejection::WrongSort(at.clone()))?;
     Ok(vec![goal.claiming(&range.holds()), goal.assuming(&[instance], goal.claim())])
 }
 

@@ -125,6 +125,7 @@ impl<'a> Replay<'a> {
             Rule::Differentiate { gradient, slope, direction } => {
                 functions::differentiate(goal, gradient, slope, direction)
             }
+            Rule::Diagonalise(step) => general::diagonalise(goal, step),
             Rule::Extend(function) => functions::extend(self, goal, function),
             Rule::Semidefinite(step) => semidefinite::semidefinite(goal, step, meter),
         }?;
@@ -162,7 +163,7 @@ fn theorem(rule: &Rule) -> Option<&'static str> {
         Rule::Tangent(_) => Some("Taylor's theorem"),
         Rule::Primitive { .. } => Some("the fundamental theorem of calculus"),
         Rule::Differentiate { .. } => Some("the chain rule"),
-        Rule::Spectral(_) => Some("the spectral theorem"),
+        Rule::Spectral(_) | Rule::Diagonalise(_) => Some("the spectral theorem"),
         Rule::Limit { .. } => Some("the limits and asymptotic series of the table of facts"),
         _ => None,
     }

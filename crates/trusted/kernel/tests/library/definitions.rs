@@ -27,7 +27,8 @@ fn disagreement(name: &str, claim: &Claim, seed: u64) -> Option<Model> {
 fn every_definition_agrees_with_the_closed_form() {
     for (definition, seed) in DEFINITIONS.iter().flat_map(|definition| seeds(1).map(move |seed| (definition, seed))) {
         // A model has a largest number, so a threshold has to stop short of it.
-        let bounded = (definition.name == "eventually").then(|| mutated(&DEFINITIONS, "eventually", "m in R", "m in [0, 64]"));
+        let bounded =
+            (definition.name == "eventually").then(|| mutated(&DEFINITIONS, "eventually", "m in R", "m in [0, 64]"));
         let model = disagreement(&definition.name, bounded.as_ref().unwrap_or(definition.problem()).claim(), seed);
         assert!(model.is_none(), "`{}` is wrong in {model:?}", definition.name);
     }
@@ -55,9 +56,9 @@ fn a_changed_definition_does_not() {
         ("cocoercive", "norm(T(u) - T(v))", "norm(u - v)"),
         ("convex_set", "p in K", "p in H"),
         ("convex_set", "x in H", "x in K"),
-("subspace", "t in R", "t in [0, 1]"),
-("subspace", "u + t*v", "u + t*(v - u)"),
-("eventually", "x in D), m in R", "x in R), m in [0, 64]"),
+        ("subspace", "t in R", "t in [0, 1]"),
+        ("subspace", "u + t*v", "u + t*(v - u)"),
+        ("eventually", "x in D), m in R", "x in R), m in [0, 64]"),
     ] {
         let problem = mutated(&DEFINITIONS, name, from, to);
         assert!(disagreement(name, problem.claim(), 0).is_some(), "`{name}` means the same with `{to}`");

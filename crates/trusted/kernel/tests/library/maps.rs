@@ -280,7 +280,9 @@ impl Map for Product {
         if property == "subspace" {
             let is_line = |side: &Set| side.step.is_none() && side.lower.is_infinite() && side.upper.is_infinite();
             let is_empty = |side: &Set| members(side).is_empty();
-            return Some(self.0.iter().any(is_empty) || self.0.iter().all(|side| is_line(side) || members(side) == [0.0]));
+            return Some(
+                self.0.iter().any(is_empty) || self.0.iter().all(|side| is_line(side) || members(side) == [0.0]),
+            );
         }
         assert_eq!(property, "convex_set");
         let is_convex =

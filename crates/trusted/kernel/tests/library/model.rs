@@ -286,7 +286,7 @@ impl Model {
                 }
             }
             numbers.extend(self.roots());
-return own.chain(numbers.into_iter().map(Value::Number)).collect();
+            return own.chain(numbers.into_iter().map(Value::Number)).collect();
         }
         let (rows, columns) = sort.spaces().expect("a range of numbers, vectors or matrices");
         let (size, ones) = (self.size(rows), Matrix::from_element(1, self.size(columns), 1.0));

@@ -101,11 +101,7 @@ impl Scope {
         let Binding { name, range, span } = &**binding;
         let RangeSyntax::Approach(range, target) = range else {
             return Ok(Some(match (form, formulas) {
-                ("exists", [condition]) => {
-                    let fails = |scope: &mut Scope, inside: &Locals| Ok(scope.condition(condition, inside)?.not());
-                    let [range, fails, exists] = self.on_range(binding, locals, fails)?;
-                    Term::every(&range, &fails).not().guarded(&exists)
-                }
+                ("exists", [condition]) => self.quantified(false, condition, binding, locals)?,
                 ("supremum" | "infimum", [f]) => {
                     let signed = |term: Term| if form == "infimum" { -term } else { term };
                     let [range, f, exists] =
@@ -125,9 +121,8 @@ impl Scope {
                 approach.reading(approach.holds_near(&condition), &[condition])
             }
             ("big_o" | "little_o", [f, g]) => {
-                let (f, g, constant) =
-                    (self.sized_operand(f, inside)?, self.sized_operand(g, inside)?, Term::fresh(false));
-                let is_bounded = approach.holds_near(&f.norm().at_most(&(&constant * g.norm())));
+                let (f, g, constant) = (self.norm_of(f, inside)?, self.norm_of(g, inside)?, Term::fresh(false));
+                let is_bounded = approach.holds_near(&f.at_most(&(&constant * &g)));
                 let for_all = |condition: Term| {
                     Term::every(&constant.has_sign(Signs::POSITIVE).of(&constant), &condition.of(&constant))
                 };

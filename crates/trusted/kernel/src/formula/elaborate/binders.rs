@@ -45,16 +45,28 @@ impl Scope {
         let bound = if matches!(domain, Domain::Integers { .. }) { Term::fresh(true) } else { point.clone() };
         let body = read(self, &locals.with(&binding.name.text, bound.clone()))?;
         match (Term::lambda(std::slice::from_ref(&point), &domain.contains(&point)), Term::lambda(&[bound], &body)) {
-            (Some(range), Some(body)) => Ok([range, body, self.exists(&domain)]),
+            (Some(range), Some(body)) if !range.sort().is_higher() => Ok([range, body, self.exists(&domain)]),
             _ => super::error("a bound name is no function, set or sequence", &binding.span, "declare it in `vars`"),
         }
     }
 
-    /// `all(condition, binding)`. It is undefined where an end of the range is.
-    pub(super) fn all(&mut self, condition: &Syntax, binding: &Binding, locals: &Locals) -> Elaborated {
-        let [range, body, exists] =
-            self.on_range(binding, locals, |scope, inside| scope.condition(condition, inside))?;
-        Ok(Term::every(&range, &body).guarded(&exists))
+    /// `all(condition, binding)`, or else `exists`. It is undefined where an end of the range is.
+    pub(super) fn quantified(
+        &mut self,
+        is_all: bool,
+        condition: &Syntax,
+        binding: &Binding,
+        locals: &Locals,
+    ) -> Elaborated {
+        let signed = |condition: Term| if is_all { condition } else { condition.not() };
+        let read = |scope: &mut Scope, inside: &Locals| scope.condition(condition, inside).map(signed);
+        let [all, exists] = match self.over_functions(binding, locals, &read)? {
+            Some(found) => found,
+            None => self
+                .on_range(binding, locals, read)
+                .map(|[range, body, exists]| [Term::every(&range, &body), exists])?,
+        };
+        Ok(signed(all).guarded(&exists))
     }
 
     /// `None` if the fold does not take such a range. `sign` is -1 for a minimum, and otherwise 1.
@@ -66,6 +78,11 @@ impl Scope {
         binding: &Binding,
         locals: &Locals,
     ) -> Elaborated<Option<Term>> {
+        if fold == Fold::Integral
+            && let Some(integral) = self.domain_integral(body, binding, locals)?
+        {
+            return Ok(Some(integral));
+        }
         let (name, domain) = (&binding.name.text, self.domain(binding, locals)?);
         let signed = |term: Term| if sign < 0 { -term } else { term };
         let is_in_object = !locals.coordinates().is_empty();

@@ -115,6 +115,8 @@ impl Scope {
                 return error(format!("`{}(...)` does not say what its constant depends on", name.text), whole, help);
             }
             _ if let Some(term) = self.over_range(name, arguments, whole, locals)? => return Ok(Some(term)),
+            "partial" if locals.operators.is_empty() => return self.partial(arguments, whole, locals).map(Some),
+            _ if let Some(term) = self.about_domain(name, arguments, locals)? => return Ok(Some(term)),
             _ => return self.linear(name, arguments, locals),
         };
         let as_name = |syntax: &Syntax| syntax.head().filter(|(_, role)| *role == Role::Value).map(|(name, _)| name);
@@ -127,7 +129,7 @@ impl Scope {
                 Some(self.iterate(&function, count, start, locals)?)
             }
             (form, [body, _]) if let Some(binding) = binding => match form {
-                "all" => Some(self.all(body, binding, locals)?),
+                "all" => Some(self.quantified(true, body, binding, locals)?),
                 "min" => self.fold(Fold::Maximum, -1, body, binding, locals)?,
                 "max" => self.fold(Fold::Maximum, 1, body, binding, locals)?,
                 _ if let Some(fold) = named_in(&FOLD_NAMES, form) => self.fold(fold, 1, body, binding, locals)?,

@@ -1,7 +1,7 @@
 //! The built-in functions of functions, of convex sets and of random variables.
 
 use super::shapes::misshapen;
-use super::{Elaborated, Global, Locals, Scope, error};
+use super::{Elaborated, Global, Locals, Scope, domains, error, operators};
 use crate::formula::syntax::{Form, Name, Node, Operator, Span, Syntax};
 use crate::formula::{General, Op, Sort, Symbol, Term};
 
@@ -60,7 +60,7 @@ impl Scope {
             self.held_fixed.extend(integrand.variables().into_iter().filter(|own| is_random || own.is_stand_in()));
         }
         let symbol = |symbol, args: &[Term]| Term::checked(Op::General(General::Symbol(symbol)), args.to_vec());
-        let (outcome, zero) = (&self.outcome(), Term::zero());
+        let (outcome, zero) = (&if function.is_none() { self.outcome() } else { Term::zero() }, Term::zero());
         let term = match (text, &args[..]) {
             ("convex", [f]) => Term::property("strongly_convex", &[f, &zero]),
             ("monotone", [t]) => Term::property("strongly_monotone", &[t, &zero]),
@@ -92,7 +92,7 @@ impl Scope {
     }
 
     /// A function by its name, or a sum of such. One of `let` takes an argument of the given sort, if there is one.
-    fn function(&mut self, syntax: &Syntax, sort: Option<&Sort>, locals: &Locals) -> Elaborated {
+    pub(super) fn function(&mut self, syntax: &Syntax, sort: Option<&Sort>, locals: &Locals) -> Elaborated {
         match &syntax.node {
             Node::Arithmetic(Operator::Add, left, right) => {
                 let f = self.function(left, sort, locals)?;
@@ -133,7 +133,11 @@ impl Scope {
     }
 
     pub(crate) fn function_or_random(&mut self, syntax: &Syntax) -> Elaborated {
+        let outcome = Term::fresh(false);
         match self.term(syntax, &Locals::default()) {
+            Ok(term) if let Some((_, values)) = self.pointwise(&term, &outcome, &syntax.span)? => {
+                Ok(values.of(&outcome))
+            }
             Ok(term) if self.is_random(&term) && term.sort().spaces().is_some() => {
                 Ok(term.unrolled().of(&self.outcome()))
             }
@@ -183,7 +187,15 @@ impl Scope {
         Ok(())
     }
 
-    pub(crate) fn refuse_random(&self, term: Term, span: &Span) -> Elaborated {
+    /// Refuses a finished formula that still has the outcome in it, or a stand-in for a function or an operator.
+    pub(crate) fn refuse_loose(&self, term: Term, span: &Span) -> Elaborated {
+        self.unbounded(&term, span)?.map_or(Ok(()), |_| error("this is an operator", span, operators::USES))?;
+        if term.variables().iter().any(|variable| self.domains.is_stand_in(variable)) {
+            return error("a function on a domain cannot be used in this way", span, domains::USES);
+        } else if self.has_outcome() && self.domains.is_used() && !self.is_library {
+            let help = "state a lemma about the functions, and another about the random variables";
+            return error("one check cannot have both random variables and functions on a domain", span, help);
+        }
         if self.is_random(&term) {
             let help = "write it inside `E(...)`, `Var(...)` or `P(...)`; for \"almost surely\", write `P(...) == 1`";
             let reads = |part: &&Term| part.args().get(1) == self.outcome.as_ref();

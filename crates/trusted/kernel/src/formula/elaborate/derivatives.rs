@@ -1,11 +1,12 @@
-//! The language's `diff`.
+//! The language's `diff` and `partial`.
 //!
 //! A derivative carries the conditions for its own existence, and differentiating those again multiplies its size. So
 //! each one is remembered with a plain formula that it equals where everything is smooth, and higher ones use that.
 
 use super::{Elaborated, Locals, Scope, error};
-use crate::formula::syntax::{Name, Syntax};
-use crate::formula::{Op, Regularity, Term};
+use crate::formula::partials::Along;
+use crate::formula::syntax::{Name, Node, RangeSyntax, Span, Syntax};
+use crate::formula::{Op, Regularity, Sort, Term};
 
 /// What differentiating a node costs, in visits to syntax nodes.
 const DIFFERENTIATION_FUEL: usize = 20;
@@ -68,6 +69,63 @@ impl Scope {
             }
             _ => self.unknown_name(name, locals),
         }
+    }
+
+    /// Declares a member of `smooth_functions(from, to)` or `smooth_functions(from, to, k)`.
+    pub(super) fn smooth_function(&mut self, name: &Name, ranges: &[RangeSyntax], span: &Span) -> Elaborated {
+        let help =
+            "write `smooth_functions(R^d, R)`, or `smooth_functions(R^d, R^d, 2)` for two continuous derivatives";
+        let order = match ranges {
+            [_, _] => Some(-1),
+            [_, _, RangeSyntax::Collection(k)] => {
+                self.number(k, &Locals::default())?.as_small_integer().filter(|k| *k > 0)
+            }
+            _ => None,
+        };
+        let sorts = ranges.iter().take(2).map(|range| self.whole_sort(range, span, &Locals::default()));
+        let sort = match &sorts.collect::<Elaborated<Vec<_>>>()?[..] {
+            [Some(from), Some(to)] if from.column().is_some_and(|space| self.has_entries(space)) => {
+                Sort::function(std::slice::from_ref(from), to.clone())
+            }
+            _ => None,
+        };
+        let Some((sort, order)) = sort.zip(order) else {
+            return error("this is no class of smooth functions", span, help);
+        };
+        let function = Term::variable_of(&name.text, &sort, true);
+        self.smooth.push((function.clone(), order));
+        Ok(function)
+    }
+
+    /// `partial(formula, x[i])`.
+    pub(super) fn partial(&mut self, arguments: &[Syntax], whole: &Span, locals: &Locals) -> Elaborated {
+        let [body, Syntax { node: Node::Index(name, indices), .. }] = arguments else {
+            return error("`partial` is not used in this way", whole, "write `partial(formula, x[i])`");
+        };
+        let x = self.operand(&Syntax { node: Node::Name(name.text.clone()), span: name.span.clone() }, locals)?;
+        let (Some(space), [index]) = (x.sort().column().filter(|space| self.has_entries(*space)), &indices[..]) else {
+            return self.mismatch(&x, "a vector in `R^d` with one index", &name.span, "write `partial(formula, x[i])`");
+        };
+        let moves = |value: &Term| {
+            x.variables().iter().any(|own| value.contains(own)) || value.variables().iter().any(Term::is_stand_in)
+        };
+        let is_unclear = |other: &Name| other.text != name.text && locals.get(&other.text).is_some_and(moves);
+        if let Some((other, _)) = body.free_names().into_iter().find(|(other, _)| is_unclear(other)) {
+            let message = format!("`{}` may depend on `{}`, so this reads two ways", other.text, name.text);
+            return error(message, &other.span, "write its formula inside `partial`");
+        }
+        let (point, axis) = (Term::fresh_of(x.sort()), Term::basis(space, &self.number(index, locals)?));
+        let formula = self.sized_operand(body, &locals.with(&name.text, point.clone()))?;
+        let is_smooth = |f: &Term, order: usize| {
+            self.smooth.iter().any(|(own, most)| own == f && !(0..order as i64).contains(most))
+        };
+        let Some(derivative) = Along { point: &point, axis: &axis, is_smooth: &is_smooth }.derivative(&formula) else {
+            let help = "it takes sums, products, whole powers, `exp`, `sin`, `cos`, and members of `smooth_functions` at the \
+                        point itself, up to their order and at most 8 times";
+            return error("`partial` cannot differentiate this", &body.span, help);
+        };
+        // Where such a formula has a value does not depend on the point.
+        Ok(derivative.reading(&[formula, axis]).substitute(&point, &x).reading(&[x]))
     }
 
     pub(super) fn diff(&mut self, body: &Syntax, name: &Name, locals: &Locals) -> Elaborated {

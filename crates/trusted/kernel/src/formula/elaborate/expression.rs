@@ -36,8 +36,11 @@ impl Scope {
                 let value = self.operand(whole, locals)?;
                 self.entry(&value, &whole.span, indices, locals)?
             }
-            Node::Norm(a) => self.sized_operand(a, locals)?.norm(),
+            Node::Norm(a) => self.norm_of(a, locals)?,
             Node::Dot(a, b) => self.dot(a, b, locals)?,
+            Node::Member(value, range) if let Some(class) = self.function_class(range, &syntax.span, locals)? => {
+                self.membership(value, &class, locals)?
+            }
             Node::Member(value, range) => {
                 let (member, domain) = (self.operand(value, locals)?, self.range(range, &syntax.span, locals)?);
                 let (_, member) = self.alike(&Term::fresh_of(&domain.sort()), &member, &value.span)?;
@@ -60,7 +63,7 @@ impl Scope {
             Node::Not(a) => self.condition(a, locals)?.not(),
             Node::And(a, b) => self.condition(a, locals)?.and(&self.condition(b, locals)?),
             Node::Or(a, b) => self.condition(a, locals)?.or(&self.condition(b, locals)?),
-            Node::Binding(_) => {
+            Node::Binding(_) | Node::Range(_) => {
                 let help = "`name in range` belongs last in a built-in form such as `sum` or `all`";
                 return error("a range is not allowed here", &syntax.span, help);
             }
@@ -119,6 +122,13 @@ impl Scope {
 
     /// `name(arguments)`, where the arguments have been read already, from the given places.
     pub(super) fn apply(&mut self, name: &Name, arguments: Vec<Term>, spans: &[Span], locals: &Locals) -> Elaborated {
+        if self.domains.is_used()
+            && let Some(function) =
+                self.name(name, locals).ok().filter(|own| self.domains.space_of(own.sort()).is_some())
+        {
+            let [x] = &arguments[..] else { return builtins::wrong_count(name, 1, arguments.len()) };
+            return self.value_at(&function, x, &spans[0]);
+        }
         let text = name.text.as_str();
         let global = self.globals.get(text).filter(|_| locals.get(text).is_none());
         if let Some(function) = locals.get(text).or(self.value(text)).filter(|value| value.sort().signature().is_some())
@@ -129,7 +139,8 @@ impl Scope {
         if let (None, "exp", [matrix]) = (global, text, &arguments[..])
             && (!locals.has(text) && !matrix.is_number() && matrix.sort().square().is_some())
         {
-            return Ok(Term::symbol(Symbol::Exp, &[matrix]));
+            let operator = self.unbounded(matrix, &spans[0])?;
+            return Ok(operator.map_or_else(|| Term::symbol(Symbol::Exp, &[matrix]), |own| own.function(|t| t.exp())));
         }
         if !matches!(global, Some(Global::Let(_) | Global::Reserved)) {
             arguments

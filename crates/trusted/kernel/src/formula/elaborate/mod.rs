@@ -6,8 +6,10 @@ mod builtins;
 mod capture;
 mod classes;
 mod derivatives;
+mod domains;
 mod expression;
 mod linear;
+mod operators;
 mod range;
 mod sequence;
 mod shapes;
@@ -155,6 +157,11 @@ pub struct Scope {
     outcome: Option<Term>,
     /// What expectations have held fixed: the stand-ins in any integrand, and the variables in a random one.
     held_fixed: FxHashSet<Term>,
+    domains: domains::Domains,
+    /// The matrix that stands in for each self-adjoint operator, and that operator as a map.
+    operators: Vec<(Term, Term)>,
+    /// The functions with partial derivatives, and up to which order. A negative one is no bound.
+    smooth: Vec<(Term, i64)>,
     globals: BTreeMap<String, Global>,
     definitions: Arc<Vec<Definition>>,
     uses: capture::Uses,
@@ -360,7 +367,8 @@ impl Scope {
 }
 
 pub fn general_names<'a>() -> impl Iterator<Item = &'a str> {
-    linear::USAGES.iter().chain(&classes::USAGES).chain(&approaches::USAGES).map(|(name, _)| *name)
+    let usages = [&linear::USAGES[..], &classes::USAGES, &approaches::USAGES, &domains::USAGES, &[("partial", "")]];
+    usages.into_iter().flatten().map(|(name, _)| *name)
 }
 
 /// `body`, made to read `elements`. Unlike `Term::reading`, it adds no condition, so a recurrence stays a plain formula.

@@ -98,11 +98,17 @@ impl Scope {
         Term::all(spaces.filter_map(dimension).map(is_dimension).chain(domain.terms().into_iter().map(Term::defined)))
     }
 
-    /// Declares a name that was reserved. Gives its variable and range, unless it is a space.
+    /// Declares a name that was reserved, and gives its variables with their ranges. A space has none, and a function on a
+    /// domain has one for each derivative too.
     pub(crate) fn declare_general(
         &mut self,
         Binding { name, range, span }: &Binding,
-    ) -> Elaborated<Option<(Term, Domain)>> {
+    ) -> Elaborated<Vec<(Term, Domain)>> {
+        if let Some(class) = self.function_class(range, span, &Locals::default())? {
+            let (stand_in, variables) = self.declare_member(name, &class);
+            self.globals.insert(name.text.clone(), Global::Value(stand_in));
+            return Ok(variables);
+        }
         let is_named = |range: &RangeSyntax, word: &str| {
             let is_word =
                 matches!(range, RangeSyntax::Collection(Syntax { node: Node::Name(text), .. }) if text == word);
@@ -143,6 +149,41 @@ impl Scope {
                     Some((variable, Domain::General { point, conditions, ends })),
                 )
             }
+            RangeSyntax::Class(class, inner)
+                if let ("domains", [RangeSyntax::Collection(size)]) = (class.text.as_str(), &inner[..]) =>
+            {
+                let sort = Sort::Function([Sort::vector(self.space(size, &none)?), Sort::Condition].into());
+                let point = Term::variable_of(&name.text, &sort, true);
+                let conditions = vec![Term::symbol(Symbol::Domain, &[&point])];
+                self.domains.named.push(point.clone());
+                (
+                    Global::Value(point.clone()),
+                    Some((point.clone(), Domain::General { point, conditions, ends: Vec::new() })),
+                )
+            }
+            RangeSyntax::Class(class, inner) if class.text == "smooth_functions" => {
+                let point = self.smooth_function(name, inner, span)?;
+                let conditions =
+                    Vec::from_iter(self.smooth.last().map(|(f, k)| Term::symbol(Symbol::Smooth, &[f, &(*k).into()])));
+                (
+                    Global::Value(point.clone()),
+                    Some((point.clone(), Domain::General { point, conditions, ends: Vec::new() })),
+                )
+            }
+            RangeSyntax::Class(class, inner) if let ("self_adjoint", [space]) = (class.text.as_str(), &inner[..]) => {
+                let Some(space) = self.whole_space(space, span, &none)?.filter(|space| *space != Space::Line) else {
+                    return error("this is not a space of vectors", span, "write `self_adjoint(H)`");
+                };
+                let sort = Sort::Function([Sort::vector(space), Sort::vector(space)].into());
+                let (point, stand_in) =
+                    (Term::variable_of(&name.text, &sort, false), Term::fresh_of(&Sort::Matrix(space, space)));
+                let conditions = vec![Term::symbol(Symbol::SelfAdjoint, &[&point])];
+                self.operators.push((stand_in.clone(), point.clone()));
+                (
+                    Global::Value(stand_in),
+                    Some((point.clone(), Domain::General { point, conditions, ends: Vec::new() })),
+                )
+            }
             RangeSyntax::Class(class, inner) if let ("random", [values]) = (class.text.as_str(), &inner[..]) => {
                 let (values, outcome) = (self.range(values, span, &none)?, self.outcome());
                 let is_finite = |(rows, columns)| {
@@ -180,7 +221,24 @@ impl Scope {
             self.vector_sorts.extend(spaces.map(Sort::vector));
         }
         self.globals.insert(name.text.clone(), global);
-        Ok(declared)
+        Ok(Vec::from_iter(declared))
+    }
+
+    /// The space, if the range is the whole of one.
+    pub(super) fn whole_space(
+        &mut self,
+        range: &RangeSyntax,
+        span: &Span,
+        locals: &Locals,
+    ) -> Elaborated<Option<Space>> {
+        Ok(self.whole_sort(range, span, locals)?.and_then(|sort| sort.column()))
+    }
+
+    pub(super) fn whole_sort(&mut self, range: &RangeSyntax, span: &Span, locals: &Locals) -> Elaborated<Option<Sort>> {
+        let domain = self.range(range, span, locals)?;
+        let is_whole =
+            domain.terms().is_empty() && domain.contains(&Term::fresh_of(&domain.sort())) == Term::truth(true);
+        Ok(is_whole.then(|| domain.sort()))
     }
 
     /// `R^d`, `[0, 1]^(m, n)` and the like.
@@ -247,21 +305,39 @@ impl Scope {
                 Domain::General { conditions: vec![set.at(&point)], point, ends: Vec::new() }
             }
             RangeSyntax::Collection(name) => return Err(syntax::not_a_range(&name.to_string(), &name.span).into()),
-            RangeSyntax::Class(class, spaces) => {
-                let mut space = |range| {
-                    Ok(Some(self.range(range, span, locals)?)
-                        .filter(|domain| {
-                            domain.terms().is_empty()
-                                && domain.contains(&Term::fresh_of(&domain.sort())) == Term::truth(true)
-                        })
-                        .and_then(|domain| domain.sort().column()))
+            RangeSyntax::Class(class, inner)
+                if let ("dom", [RangeSyntax::Collection(operator)]) = (class.text.as_str(), &inner[..]) =>
+            {
+                let matrix = self.square(operator, locals)?;
+                let point = Term::fresh_of(&Sort::vector(matrix.sort().square().unwrap_or(Space::Line)));
+                let (conditions, ends) = match self.unbounded(&matrix, &operator.span)? {
+                    Some(operator) => (vec![operator.at(&point).defined()], operator.coefficients()),
+                    None => (Vec::new(), vec![matrix.norm()]),
                 };
-                let spaces: Vec<Option<Space>> = spaces.iter().map(&mut space).collect::<Elaborated<_>>()?;
+                Domain::General {
+                    point,
+                    conditions: [vec![Term::truth(true).reading(&ends)], conditions].concat(),
+                    ends,
+                }
+            }
+            RangeSyntax::Class(class, _)
+                if ["domains", "self_adjoint", "smooth_functions"]
+                    .iter()
+                    .chain(&syntax::FUNCTION_CLASSES)
+                    .any(|own| *own == class.text) =>
+            {
+                let help = "write `Omega in domains(d)` or `L in self_adjoint(H)` in `vars`. A class of functions may also \
+                            follow `in`, or be the range of `all` or `exists`";
+                return error(format!("`{}` is not used in this way", class.text), span, help);
+            }
+            RangeSyntax::Class(class, spaces) => {
+                let spaces = spaces.iter().map(|space| self.whole_space(space, span, locals));
+                let spaces: Vec<Option<Space>> = spaces.collect::<Elaborated<_>>()?;
                 match (class.text.as_str(), &spaces[..]) {
                     ("bounded", &[Some(space)]) => Domain::whole(&Sort::Matrix(space, space)),
                     ("bounded", &[Some(from), Some(to)]) => Domain::whole(&Sort::Matrix(to, from)),
                     (class @ ("convex_sets" | "subspaces"), &[Some(space)]) => {
-let names = ["convex_set"].into_iter().chain((class == "subspaces").then_some("subspace"));
+                        let names = ["convex_set"].into_iter().chain((class == "subspaces").then_some("subspace"));
                         let point = Term::fresh_of(Term::truth(true).of(&Term::fresh_of(&Sort::vector(space))).sort());
                         Domain::General {
                             conditions: names.filter_map(|name| Term::property(name, &[&point])).collect(),

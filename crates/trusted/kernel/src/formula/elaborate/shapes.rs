@@ -89,6 +89,10 @@ impl Scope {
             }
         };
         match sort {
+            _ if let Some((set, values)) = self.domains.space_of(sort) => {
+                let what = if *values == Sort::NUMBER { "function" } else { "field of vectors" };
+                format!("a {what} on {}", set.name().unwrap_or("a box"))
+            }
             Sort::Condition => "a condition".into(),
             Sort::Function(_) => match sort.signature() {
                 Some((_, Sort::Condition)) => "a set".into(),
@@ -176,6 +180,12 @@ impl Scope {
         Ok(match operator {
             Operator::Add => self.alike(&a, &b, &right.span).map(|(a, b)| a + b)?,
             Operator::Subtract => self.alike(&a, &b, &right.span).map(|(a, b)| a - b)?,
+            Operator::Multiply
+                if b.sort().column().is_some_and(|space| a.sort().square() == Some(space))
+                    && let Some(operator) = self.unbounded(&a, &left.span)? =>
+            {
+                operator.at(&b)
+            }
             Operator::Multiply => {
                 let (rows, columns) = (b.sort().spaces().map(|shape| shape.0), a.sort().spaces().map(|shape| shape.1));
                 let Some(product) = Term::checked(Op::Mul, vec![sized(&a, rows), sized(&b, columns)]) else {
@@ -225,7 +235,8 @@ impl Scope {
                 (a, _) if is_open(&a) => {
                     misshapen("nothing gives `I` a size here", &left.span, "write `A^0` for a matrix `A` of that size")
                 }
-                (a, b) => Ok(if relation == Relation::Equal { a.same(&b) } else { a.same(&b).not() }),
+                (a, b) if relation == Relation::Equal => self.equation(&a, &b, &right.span),
+                (a, b) => self.equation(&a, &b, &right.span).map(|same| same.not()),
             },
             _ => {
                 let (other, span) = if a.is_number() { (b, &right.span) } else { (a, &left.span) };

@@ -7,7 +7,10 @@ use super::{
 };
 
 /// The ranges that are written as a call, of other ranges.
-const CLASSES: [&str; 5] = ["bounded", "partial", "convex_sets", "subspaces", "random"];
+const CLASSES: [&str; 6] = ["bounded", "partial", "convex_sets", "subspaces", "self_adjoint", "random"];
+/// Those that take a formula, after a range if they are classes of functions.
+const OF_FORMULAS: [&str; 2] = ["domains", "dom"];
+pub(crate) const FUNCTION_CLASSES: [&str; 3] = ["lebesgue", "sobolev", "sobolev0"];
 
 const RANGES: &str = "a range is `[a, b]`, `(a, b]`, `[0, inf)` or `R` for reals, `1..8`, `1..` or `Z` for integers, or \
                       `{a, b, c}`";
@@ -202,13 +205,46 @@ impl Parser<'_> {
             {
                 Ok(RangeSyntax::Class(self.name()?, self.list(Self::range, &Kind::CloseRound, "`)`")?))
             }
+            (Kind::Name(name), Kind::OpenRound)
+                if OF_FORMULAS.iter().chain(&FUNCTION_CLASSES).any(|known| known == name)
+                    && !self.takes_collections
+                    && !self.dots_follow() =>
+            {
+                Ok(RangeSyntax::Class(self.name()?, self.list(Self::range_or_formula, &Kind::CloseRound, "`)`")?))
+            }
+            (Kind::Name(name), Kind::OpenRound)
+                if name == "smooth_functions" && !self.takes_collections && !self.dots_follow() =>
+            {
+                Ok(RangeSyntax::Class(self.name()?, self.list(Self::range_or_order, &Kind::CloseRound, "`)`")?))
+            }
             (Kind::Name(name), Kind::OpenRound) if name == "linspace" || name == "logspace" => self.spaced(),
             (Kind::OpenCurly, Kind::CloseCurly) => Err(FormulaError::new("the set is empty", &self.here())),
             (Kind::OpenCurly, _) => Ok(RangeSyntax::Set(self.list(Self::sum, &Kind::CloseCurly, "`}`")?)),
-            (Kind::OpenSquare, _) => self.interval(),
-            (Kind::OpenRound, _) if self.comma_in_brackets() => self.interval(),
+            _ if self.at_interval() => self.interval(),
             _ => self.integers(),
         }
+    }
+
+    /// Whether an interval or a box begins here.
+    fn at_interval(&self) -> bool {
+        *self.peek() == Kind::OpenSquare || (*self.peek() == Kind::OpenRound && self.comma_in_brackets())
+    }
+
+    fn range_or_formula(&mut self) -> Parsed<RangeSyntax> {
+        if self.at_interval() { self.range() } else { self.sum().map(RangeSyntax::Collection) }
+    }
+
+    fn range_or_order(&mut self) -> Parsed<RangeSyntax> {
+        if matches!(self.peek(), Kind::Number(..)) { self.sum().map(RangeSyntax::Collection) } else { self.range() }
+    }
+
+    /// An argument of `volume` or `poincare`.
+    pub(super) fn box_or_formula(&mut self) -> Parsed<Syntax> {
+        let start = self.here().start;
+        if !self.at_interval() {
+            return self.formula();
+        }
+        Ok(Syntax { node: Node::Range(self.range()?.into()), span: self.since(start) })
     }
 
     /// Tells `(a, b]` from `(a + b)..n`.

@@ -13,7 +13,7 @@ mod spelling;
 mod tests;
 mod tree;
 
-pub(crate) use declarations::not_a_range;
+pub(crate) use declarations::{FUNCTION_CLASSES, not_a_range};
 pub use declarations::{
     parse_binding, parse_declaration, parse_definition, parse_find, parse_name, parse_rule_definition, parse_rule_range,
 };

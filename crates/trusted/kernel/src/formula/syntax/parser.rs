@@ -511,6 +511,12 @@ impl<'a> Parser<'a> {
         if self.eat(&Kind::Dot) {
             return Ok(Node::Quantity { object: name, quantity: self.name()?, arguments: self.arguments()? });
         }
+        if ["volume", "poincare"].contains(&name.text.as_str())
+            && *self.peek() == Kind::OpenRound
+            && !self.takes_collections
+        {
+            return Ok(Node::Call(name, self.list(Self::box_or_formula, &Kind::CloseRound, "`)`")?));
+        }
         Ok(match self.arguments()? {
             Arguments::None => Node::Name(name.text),
             Arguments::Reals(list) => {

@@ -32,7 +32,7 @@ fn level(syntax: &Syntax) -> Level {
         Node::Negate(_) => Level::Signed,
         Node::Arithmetic(Operator::Power, ..) | Node::Sqrt(_) => Level::Power,
         Node::Factorial(_) => Level::Factorial,
-        Node::Entry(..) | Node::Norm(_) | Node::Dot(..) => Level::Primary,
+        Node::Entry(..) | Node::Norm(_) | Node::Dot(..) | Node::Range(_) => Level::Primary,
         Node::Number(_) | Node::Name(_) | Node::Call(..) | Node::Index(..) | Node::Quantity { .. } | Node::Abs(_) => {
             Level::Primary
         }
@@ -102,6 +102,7 @@ impl Display for Syntax {
             Node::And(left, right) => write!(f, "{} and {}", Operand(left, Level::And), Operand(right, Level::Not)),
             Node::Or(left, right) => write!(f, "{} or {}", Operand(left, Level::Or), Operand(right, Level::And)),
             Node::Binding(binding) => binding.fmt(f),
+            Node::Range(range) => range.fmt(f),
         }
     }
 }

@@ -79,6 +79,8 @@ pub enum Node {
     Binding(Box<Binding>),
     /// `x in K` anywhere else, which is a condition.
     Member(Box<Syntax>, Box<RangeSyntax>),
+    /// `[0, 1]^d`, as the argument of `volume` or `poincare`.
+    Range(Box<RangeSyntax>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -143,7 +145,7 @@ pub enum RangeSyntax {
     Collection(Syntax),
     /// `R^d` or `[0, 1]^(m, n)`: the range of the entries, and one or two dimensions.
     Power(Box<RangeSyntax>, Vec<Syntax>),
-    /// `bounded(H)` and the like.
+    /// `bounded(H)` and the like. A formula among the arguments, as in `lebesgue(Omega, 2)`, is a `Collection`.
     Class(Name, Vec<RangeSyntax>),
     /// `a[0..] in R`: the indices, and the range of the elements.
     Sequence(Box<RangeSyntax>, Box<RangeSyntax>),
@@ -210,6 +212,7 @@ impl Syntax {
             | Node::Or(left, right) => vec![left, right],
             Node::Chain(first, rest) => std::iter::once(&**first).chain(rest.iter().map(|(_, side)| side)).collect(),
             Node::Binding(binding) => binding.range.formulas(),
+            Node::Range(range) => range.formulas(),
         };
         children.into_iter()
     }
