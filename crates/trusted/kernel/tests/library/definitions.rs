@@ -17,7 +17,8 @@ fn disagreement(name: &str, claim: &Claim, seed: u64) -> Option<Model> {
     [property.not(), property.clone()].into_iter().find_map(|side| {
         // Finitely many points need not show that a function is wild.
         let tame = |model: &Model| model.maps().all(Map::is_borel);
-        let models = Vec::from_iter(models(claim, &[side], seed).filter(tame).step_by(4).take(MODELS));
+        let hypotheses = [&claim.hypotheses[..], &[side]].concat();
+        let models = Vec::from_iter(models(claim, &hypotheses, seed).filter(tame).step_by(4).take(MODELS));
         assert_eq!(models.len(), MODELS, "`{name}` is too seldom true or false");
         models.into_iter().find(|model| model.holds(&property) != model.holds(&claim.conclusion))
     })
@@ -58,6 +59,8 @@ fn a_changed_definition_does_not() {
         ("convex_set", "x in H", "x in K"),
         ("subspace", "t in R", "t in [0, 1]"),
         ("subspace", "u + t*v", "u + t*(v - u)"),
+        ("box", "(a, b)", "[a, b)"),
+        ("box", "(a, b)", "(a, b]"),
         ("eventually", "x in D), m in R", "x in R), m in [0, 64]"),
     ] {
         let problem = mutated(&DEFINITIONS, name, from, to);

@@ -30,8 +30,12 @@ impl Draw {
         (!among.is_empty()).then(|| among.swap_remove(self.below(among.len())))
     }
 
+    pub fn among<const N: usize, T: Copy>(&mut self, choices: [T; N]) -> T {
+        choices[self.below(N)]
+    }
+
     /// A half-integer from -2 to 2.
-    fn small(&mut self) -> f64 {
+    pub fn small(&mut self) -> f64 {
         self.below(9) as f64 / 2.0 - 2.0
     }
 
@@ -40,7 +44,7 @@ impl Draw {
         let dimensions = claim.spaces.iter().map(|_| 1 + self.below(3)).collect();
         let parts = Term::subterms_of(claim.hypotheses.iter().chain([&claim.conclusion]));
         let is_random = parts.iter().any(|part| part.arguments_of(Symbol::Mean).is_some());
-        let mut model = Model { dimensions, values: Vec::new(), is_random };
+        let mut model = Model { dimensions, is_random, ..Model::default() };
         for variable in &claim.variables {
             let value = match claim.spaces.iter().position(|space| space.dimension.as_ref() == Some(&variable.term)) {
                 Some(space) => Value::Number(model.dimensions[space] as f64),
@@ -103,6 +107,11 @@ impl Draw {
             _ => None,
         };
         match shape(result) {
+            None if self.below(6) == 0 => {
+                let line = [f64::NEG_INFINITY, f64::INFINITY];
+                let sides = (0..size).map(|_| self.among([line, line, [0.0; 2], [0.0; 2], [1.0; 2]]));
+                Rc::new(Product(sides.map(|[lower, upper]| Set { lower, upper, step: None }).collect()))
+            }
             None => {
                 let is_solid = self.below(4) > 0;
                 let solid = |side: Set| if is_solid { Set { step: None, ..side } } else { side };
@@ -178,7 +187,7 @@ impl Draw {
         }
     }
 
-    fn matrix(&mut self, (rows, columns): (usize, usize)) -> Matrix {
+    pub fn matrix(&mut self, (rows, columns): (usize, usize)) -> Matrix {
         let dense = Matrix::from_fn(rows, columns, |_, _| self.small());
         match self.below(10) {
             0 => Matrix::zeros(rows, columns),
@@ -186,6 +195,7 @@ impl Draw {
             2 => dense.lower_triangle(),
             3 => dense.columns(0, 1) * dense.rows(0, 1).map(f64::round),
             4 | 5 if rows == columns => dense.lower_triangle() + dense.lower_triangle().transpose(),
+            6 if rows == columns => Matrix::from_fn(rows, rows, |i, j| f64::from(i == j && dense[(i, i)] >= 0.0)),
             _ => dense,
         }
     }
@@ -202,6 +212,7 @@ impl Draw {
             2 if is_partial => Function::Except(self.small(), None, base),
             3..=5 => Function::Affine(0.0, self.small().round(), base),
             6 | 7 => Function::Affine(self.small(), self.small().signum(), base),
+            8 if is_partial && self.below(2) == 0 => Function::Until(self.small(), base),
             _ => return base,
         })
     }

@@ -98,8 +98,7 @@ fn dual(v: &Matrix) -> Matrix {
 }
 
 fn build(name: &str, model: &Model) -> Rc<dyn Map> {
-    let get = |name: &str| &model.values.iter().find(|(variable, _)| variable.name() == Some(name)).expect(name).1;
-    let (number, vector) = (|name| get(name).number(), |name| get(name).matrix());
+    let (number, vector) = (|name| model.named(name).number(), |name| model.named(name).matrix());
     let data = || [["x", "g", "a"], ["y", "h", "b"]].map(|[x, g, a]| (vector(x), vector(g), number(a)));
     let affine = |linear: &dyn Fn(&Matrix, &Matrix) -> Matrix| {
         let linear = linear(&(vector("y") - vector("x")), &(vector("h") - vector("g")));

@@ -3,7 +3,10 @@
 
 use std::fmt::Debug;
 
+use crate::domains::Region;
+use crate::fields::Formula;
 use crate::model::{Model, are_close, halves};
+use crate::operators::Operator;
 use crate::values::{Matrix, Set, Value, eigenvectors, norm};
 
 /// A step that shows a slope, and one that shows how a function grows.
@@ -47,6 +50,19 @@ pub trait Map: Debug {
         None
     }
 
+    fn region(&self) -> Option<&Region> {
+        None
+    }
+
+    /// The entries of a function on a region.
+    fn formulas(&self) -> Option<&[Formula]> {
+        None
+    }
+
+    fn operator(&self) -> Option<&Operator> {
+        None
+    }
+
     fn is_borel(&self) -> bool {
         true
     }
@@ -63,7 +79,7 @@ pub enum Flaw {
 }
 
 /// What makes a function look wild at the points that are tried.
-fn noise(x: &Matrix) -> f64 {
+pub fn noise(x: &Matrix) -> f64 {
     (1e7 * x.sum()).sin()
 }
 
@@ -290,11 +306,12 @@ impl Map for Product {
         Some(self.0.iter().all(is_convex))
     }
 
-    /// Two neighbouring members, and the point between them.
+    /// Two neighbouring members, the point between them, and points on the axes that only a whole line has.
     fn points(&self, _: &Model) -> Vec<Matrix> {
         let member =
             |count| column(self.0.iter().map(|side| members(side).into_iter().take(count).next_back().unwrap_or(0.0)));
-        vec![member(1), member(2), (member(1) + member(2)) / 2.0]
+        let origin = Matrix::zeros(self.0.len(), 1);
+        along_axes(&origin, 4.25).chain([member(1), member(2), (member(1) + member(2)) / 2.0]).collect()
     }
 
     fn projection(&self, x: &Matrix) -> Option<Matrix> {

@@ -9,6 +9,7 @@ use lemmacheck_kernel::formula::{Fold, General, Op, Sort, Space, Spatial, Symbol
 use lemmacheck_kernel::number::{Binary, Unary};
 
 use crate::maps::{MIDDLES, Map, NEAR, along_axes};
+use crate::outcomes::{Quadrature, integral};
 use crate::values::{Matrix, Value, eigenvectors, exponential, inverse, norm};
 
 const TOLERANCE: f64 = 1e-9;
@@ -18,12 +19,16 @@ const FAR: f64 = 64.0;
 const TINY: f64 = 1.0 / 65536.0;
 
 /// A dimension for each named space, and a value for each variable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     pub dimensions: Vec<usize>,
     pub values: Vec<(Term, Value)>,
     /// Whether its functions of a number are random variables.
     pub is_random: bool,
+    /// How means are taken, unless all its random variables are step functions.
+    pub quadrature: Option<&'static Quadrature>,
+    /// What a quantifier over functions ranges over: real functions on a domain, each with its gradient.
+    pub functions: Vec<[Value; 2]>,
 }
 
 /// The values of a closed body's parameters. One that was captured may have none.
@@ -89,6 +94,10 @@ impl Model {
         }
     }
 
+    pub fn named(&self, name: &str) -> &Value {
+        &self.values.iter().find(|(variable, _)| variable.name() == Some(name)).expect(name).1
+    }
+
     /// `None` where the term has no value.
     pub fn value(&self, term: &Term) -> Option<Value> {
         self.at(term, &[])
@@ -123,6 +132,7 @@ impl Model {
                 self.values.iter().find(|(variable, _)| variable == term).expect("a declared variable").1.clone()
             }
             Op::Parameter(index) | Op::General(General::Parameter(index, _)) => parameters[*index as usize].clone()?,
+            Op::Pi => Value::Number(std::f64::consts::PI),
             Op::Undefined => return None,
             Op::Neg if is_scalar() => Value::Number(-number(0)?),
             Op::Add if is_scalar() => Value::Number(number(0)? + number(1)?),
@@ -188,7 +198,28 @@ impl Model {
                 Symbol::Borel => Value::Truth(map(0).is_borel()),
                 Symbol::Mean => Value::Matrix(self.mean(&arg(0)?)?),
                 Symbol::Independent => Value::Truth(are_independent(&self.steps(&arg(0)?)?, &self.steps(&arg(1)?)?)),
+                Symbol::Domain => Value::Truth(map(0).region().unwrap().is_domain()),
+                Symbol::Volume => Value::Number(map(0).region().unwrap().volume()),
+                Symbol::Poincare => Value::Number(map(0).region().unwrap().poincare()),
+                Symbol::Chart => map(0).region().unwrap().chart(),
+                Symbol::Lebesgue => {
+                    Value::Truth(self.quadrature.unwrap().is_lebesgue(&self.sampled(&arg(0)?), number(1)?))
+                }
+                Symbol::Peak => Value::Number(self.quadrature.unwrap().peak(&self.sampled(&arg(0)?))?),
+                Symbol::Sobolev => {
+                    let jet = Vec::from_iter((2..args.len()).map(map));
+                    let formulas = Vec::from_iter(jet.iter().map(|f| f.formulas().unwrap()));
+                    let is_sobolev = map(0).region().unwrap().is_sobolev(number(1)? != 0.0, &formulas);
+                    Value::Truth(is_sobolev && jet.iter().all(|f| f.is_borel()))
+                }
+                Symbol::SelfAdjoint => Value::Truth(map(0).operator().unwrap().defect.is_none()),
+                Symbol::Calculus => Value::Matrix(map(0).operator().unwrap().calculus(&*map(1))?),
+                Symbol::Smooth | Symbol::Partial => panic!("the interpreter lacks {symbol:?}"),
             },
+            Op::General(General::Property("box")) => {
+                let (a, b) = (number(1)?, number(2)?);
+                Value::Truth(matrix(3)?.iter().all(|t| a < *t && *t < b))
+            }
             Op::General(General::Property("eventually")) => {
                 let has = |set: &Value, x: f64| self.apply(set, vec![Value::Number(x)]).map(|inside| inside.truth());
                 let (range, set) = (arg(0)?, arg(1)?);
@@ -238,12 +269,21 @@ impl Model {
         }
     }
 
+    /// A function of a number, with its values as matrices.
+    fn sampled(&self, function: &Value) -> impl Fn(f64) -> Option<Matrix> {
+        move |x| Some(self.apply(function, vec![Value::Number(x)])?.matrix())
+    }
+
     fn fold(&self, fold: Fold, body: &Term, args: &[Term], parameters: Parameters) -> Option<Value> {
-        assert!(fold.is_discrete(), "the interpreter lacks {fold:?}");
-        let end = |position: usize| integer(self.at(&args[position], parameters)?.number());
+        let end = |position: usize| Some(self.at(&args[position], parameters)?.number());
         let captured: Rc<[_]> = args[2..].iter().map(|arg| self.at(arg, parameters)).collect();
         let function = Value::Closure(body.clone(), captured);
-        let mut terms = (end(0)?..=end(1)?).map(|index| self.apply(&function, vec![Value::Number(index.into())]));
+        if fold == Fold::Integral {
+            return integral(&self.sampled(&function), end(0)?, end(1)?).map(Value::Number);
+        }
+        assert!(fold.is_discrete(), "the interpreter lacks {fold:?}");
+        let mut terms = (integer(end(0)?)?..=integer(end(1)?)?)
+            .map(|index| self.apply(&function, vec![Value::Number(index.into())]));
         Some(match fold {
             Fold::ForAll => Value::Truth(terms.all(|term| term.is_some_and(|term| term.truth()))),
             Fold::Sum if !body.is_number() => {
@@ -276,7 +316,11 @@ impl Model {
     /// are only the model's own, and those with one such vector in every column. Each map adds its own points.
     fn points(&self, sort: &Sort) -> Vec<Value> {
         let own = self.values.iter().filter(|(variable, _)| variable.sort() == sort).map(|(_, value)| value.clone());
-        if *sort == Sort::NUMBER {
+        if let Some((_, values)) = sort.signature() {
+            return self.functions.iter().map(|pair| pair[usize::from(*values != Sort::NUMBER)].clone()).collect();
+        } else if let Some(quadrature) = self.quadrature.filter(|_| *sort == Sort::NUMBER) {
+            return quadrature.0.iter().map(|(outcome, _)| *outcome).chain([0.0, 1.0]).map(Value::Number).collect();
+        } else if *sort == Sort::NUMBER {
             let mut numbers = Vec::from_iter(halves(-4.0, 22).chain(halves(FAR, 5)).chain([TINY]));
             numbers.extend(MIDDLES.iter().filter(|_| self.is_random));
             // Where the line x + t*v meets a seam.
@@ -286,6 +330,7 @@ impl Model {
                 }
             }
             numbers.extend(self.roots());
+            numbers.extend(self.maps().filter_map(Map::operator).flat_map(|own| &own.pairs).map(|(t, _)| t));
             return own.chain(numbers.into_iter().map(Value::Number)).collect();
         }
         let (rows, columns) = sort.spaces().expect("a range of numbers, vectors or matrices");
@@ -346,13 +391,16 @@ impl Model {
 
     /// The value of a random variable on each quarter. A function that jumps about within one is taken not to be Borel.
     fn steps(&self, function: &Value) -> Option<Vec<Matrix>> {
-        let at = |outcome: f64| Some(self.apply(function, vec![Value::Number(outcome)])?.matrix());
+        let at = self.sampled(function);
         let step = |middle: &f64| at(middle + 1e-7).and_then(|near| at(*middle).filter(|x| (x - near).amax() < 1e-3));
         MIDDLES.iter().map(step).collect()
     }
 
-    /// What is drawn is bounded, or has a pole at 0 and so no mean.
     fn mean(&self, function: &Value) -> Option<Matrix> {
+        if let Some(quadrature) = self.quadrature {
+            return quadrature.mean(&self.sampled(function));
+        }
+        // A step function that is drawn is bounded, or has a pole at 0 and so no mean.
         let is_bounded = self.apply(function, vec![Value::Number(1e-12)])?.matrix().amax() < 1e6;
         self.steps(function)?.into_iter().reduce(|a, b| a + b).map(|sum| sum / 4.0).filter(|_| is_bounded)
     }

@@ -62,6 +62,8 @@ pub enum Function {
     Abs(Rc<Function>),
     /// With another value, or none, at one point.
     Except(f64, Option<f64>, Rc<Function>),
+    /// With no values beyond a point.
+    Until(f64, Rc<Function>),
 }
 
 impl Function {
@@ -75,6 +77,7 @@ impl Function {
             Function::Abs(f) => f.at(x).map(f64::abs),
             Function::Except(point, value, _) if *point == x => *value,
             Function::Except(_, _, f) => f.at(x),
+            Function::Until(end, f) => f.at(x).filter(|_| x <= *end),
         }
     }
 }
