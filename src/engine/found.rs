@@ -31,7 +31,9 @@ fn choices(problem: &Problem, argument: &Argument) -> Option<Vec<(Term, Term)>> 
         let goal = goals.pop()?;
         match rule {
             Rule::Introduce(variable) => found.push((goal.claim().clone(), variable.clone())),
-            Rule::Instantiate { condition, value } if goal.hypotheses().get(*condition) == Some(&goal.claim().not()) => {
+            Rule::Instantiate { condition, value }
+                if goal.hypotheses().get(*condition) == Some(&goal.claim().not()) =>
+            {
                 found.push((goal.claim().clone(), value.clone()))
             }
             _ => {}
@@ -55,16 +57,23 @@ fn parts(condition: &Term) -> Vec<Term> {
 
 impl Reader<'_> {
     fn value(&self, value: &Term) -> Option<String> {
-        let declared = |x: &Term| self.problem.claim().variables.iter().any(|own| own.term == *x) || self.names.iter().any(|own| own.0 == *x);
+        let declared = |x: &Term| {
+            self.problem.claim().variables.iter().any(|own| own.term == *x) || self.names.iter().any(|own| own.0 == *x)
+        };
         // A further variable stands for a threshold that a limit provides.
         let far = Term::variable(Found::FAR, false);
         let others = value.variables().into_iter().filter(|x| !declared(x));
         let pairs = others.map(|x| x.is_number().then(|| (x, far.clone()))).collect::<Option<Vec<_>>>()?;
         let value = value.replace(&[&self.names[..], &pairs].concat()).transform(|part| {
-            let is_larger = matches!(part.op(), Op::Binary(Binary::Max) | Op::Unary(Unary::Ceil)) && part.args().contains(&far);
+            let is_larger =
+                matches!(part.op(), Op::Binary(Binary::Max) | Op::Unary(Unary::Ceil)) && part.args().contains(&far);
             if is_larger { far.clone() } else { part }
         });
-        Some(crate::wording::entries(&value).filter(|_| !value.is_number()).unwrap_or_else(|| formula(self.problem, &value)))
+        Some(
+            crate::wording::entries(&value)
+                .filter(|_| !value.is_number())
+                .unwrap_or_else(|| formula(self.problem, &value)),
+        )
     }
 
     /// Goes inside `all` or `exists`, and notes the point of the latter.
@@ -94,14 +103,21 @@ impl Reader<'_> {
             "0" => format!("the threshold for 1/abs({})", name.text),
             _ => format!("the threshold for 1/abs({} - ({target}))", name.text),
         };
-        parts(condition).iter().try_for_each(|side| self.open(parts(&side.meaning()?).first()?, &name).map(drop))
+        for side in parts(condition) {
+            let exists = parts(&side.meaning()?).pop()?;
+            if self.open(&exists, &name).is_none() {
+                self.found.push(Found { name: name.clone(), value: Found::FAR.into(), depends_on: self.outer.clone() });
+            }
+        }
+        Some(())
     }
 
     /// `condition` is what the proof shows: the formula, or else its negation.
     fn read(&mut self, syntax: &Syntax, condition: &Term) -> Option<()> {
         let Node::Call(form, arguments) = &syntax.node else { return None };
         let Node::Binding(binding) = &arguments.last()?.node else { return None };
-        let own = parts(condition).pop().filter(|own| own.args().first().is_none_or(|range| !range.sort().is_higher()))?;
+        let own =
+            parts(condition).pop().filter(|own| own.args().first().is_none_or(|range| !range.sort().is_higher()))?;
         match form.text.as_str() {
             "all" | "exists" if own.not().args().first().is_none_or(|range| !range.sort().is_higher()) => {
                 let inside = self.open(&own, &binding.name.text)?;
@@ -132,7 +148,13 @@ pub(super) fn found(problem: &Problem, argument: &Argument) -> Option<Vec<Found>
         Conclusion::Counterexample(point) => (Vec::new(), Some(problem.claim().instance_at(point).ok()?.1)),
         _ => return None,
     };
-    let mut reader = Reader { problem, choices: choices(problem, argument)?, outer: Vec::new(), names: Vec::new(), found: Vec::new() };
+    let mut reader = Reader {
+        problem,
+        choices: choices(problem, argument)?,
+        outer: Vec::new(),
+        names: Vec::new(),
+        found: Vec::new(),
+    };
     for part in conjuncts(&claim) {
         let condition = problem.formula(&part.to_string()).ok()?;
         reader.outer = outer.clone();

@@ -12,9 +12,12 @@ pub(crate) fn formula(problem: &Problem, term: &Term) -> String {
     let bindings = problem.statement().vars.iter().flat_map(|text| parse_declaration(text)).flatten();
     let sequences = bindings.filter(|binding| matches!(binding.range, RangeSyntax::Sequence(..)));
     let sequences = sequences.map(|binding| binding.name.text).collect();
-    let is_of_domain = |term: &&Term| term.arguments_of(Symbol::Lebesgue).is_some() || term.arguments_of(Symbol::Domain).is_some();
+    let is_of_domain =
+        |term: &&Term| term.arguments_of(Symbol::Lebesgue).is_some() || term.arguments_of(Symbol::Domain).is_some();
     let has_domain = Term::subterms_of(&problem.claim().hypotheses).iter().any(is_of_domain);
-    let text = Speller { problem, sequences, has_domain, outcome: Term::fresh(false) }.spelled(&with_names(problem, term), 1).to_string();
+    let text = Speller { problem, sequences, has_domain, outcome: Term::fresh(false) }
+        .spelled(&with_names(problem, term), 1)
+        .to_string();
     text.replace(&format!("({NO_ARGUMENT})"), "")
 }
 
@@ -87,7 +90,7 @@ struct Speller<'a> {
     sequences: Vec<String>,
     /// Whether functions of the outcome stand for functions on a domain.
     has_domain: bool,
-/// What the random variables are functions of.
+    /// What the random variables are functions of.
     outcome: Term,
 }
 
@@ -113,6 +116,7 @@ impl Speller<'_> {
                 ("strongly_convex", [f, mu]) if mu.is_zero() => call("convex", std::slice::from_ref(f)),
                 ("strongly_monotone", [f, mu]) if mu.is_zero() => call("monotone", std::slice::from_ref(f)),
                 ("minimizes_on", _) => call("minimizes", args),
+                ("eventually", [range, set]) => self.over("eventually", range, set, depth),
                 _ => call(name, args),
             },
             // `smooth` brings this along.
@@ -122,7 +126,11 @@ impl Speller<'_> {
             {
                 return Some(first.clone());
             }
-            _ if self.has_domain && let Some(text) = self.of_domain(part, depth) => text,
+            _ if self.has_domain
+                && let Some(text) = self.of_domain(part, depth) =>
+            {
+                text
+            }
             (Op::General(General::Symbol(Symbol::Calculus)), [map, f]) => calculus(map, f)?,
             (Op::General(General::Symbol(Symbol::Apply)), [map, x]) if self.is_self_adjoint(map) => {
                 if x.name().is_some() { format!("{map}*{x}") } else { format!("{map}*({x})") }
@@ -145,7 +153,13 @@ impl Speller<'_> {
                 let natural = exponent.as_small_integer().filter(|k| *k >= 0).map(|k| k.to_string());
                 format!("{}^{}", operand(matrix), natural.unwrap_or_else(|| operand(exponent)))
             }
+            (Op::General(General::Symbol(Symbol::All)), [range, _]) if range.sort().is_higher() => {
+                "all(..., v in a class of functions)".into()
+            }
             (Op::General(General::Symbol(Symbol::All)), [range, body]) => self.all(range, body, depth)?,
+            (Op::General(General::Symbol(Symbol::Limit)), [range, f]) if !part.to_string().starts_with(['s', 'p']) => {
+                self.over("limit", range, f, depth)
+            }
             (Op::Fold(fold @ (Fold::Sum | Fold::Product | Fold::Maximum | Fold::ForAll), _), [first, last, ..]) => {
                 let name = match fold {
                     Fold::Sum => "sum",
@@ -161,8 +175,19 @@ impl Speller<'_> {
         stand_in(&text, part.sort())
     }
 
+    /// A formula or a condition in a number that grows.
+    fn over(&self, form: &str, range: &Term, body: &Term, depth: usize) -> String {
+        let (name, range) = if *range == Term::numbers(true) { ("i", "Z") } else { ("v", "R") };
+        let point = Term::variable(&format!("{name}{}", "'".repeat(depth)), false);
+        format!("{form}({}, {point} in {range} -> inf)", self.spelled(&body.at(&point), depth + 1))
+    }
+
     fn is_self_adjoint(&self, map: &Term) -> bool {
-        self.problem.claim().hypotheses.iter().any(|known| known.arguments_of(Symbol::SelfAdjoint).is_some_and(|args| args[0] == *map))
+        self.problem
+            .claim()
+            .hypotheses
+            .iter()
+            .any(|known| known.arguments_of(Symbol::SelfAdjoint).is_some_and(|args| args[0] == *map))
     }
 
     /// Integrals, norms and values of functions on a domain.
@@ -171,12 +196,16 @@ impl Speller<'_> {
         Some(match (symbol, rest) {
             (Symbol::Volume, _) => format!("volume({})", domain(first)?),
             (Symbol::Poincare, _) => format!("poincare({})", domain(first)?),
-            (Symbol::Peak, _) => format!("norm({}, inf)", self.spelled(&first.at(&self.outcome), depth).to_string().replace("(x)", "")),
-            (Symbol::Apply, [at]) if *at == self.outcome => match first.name().map(|name| (name, name.strip_suffix(')'))) {
-                None => "x".into(),
-                Some((name, None)) => format!("{name}(x)"),
-                Some((_, Some(derivative))) => format!("{derivative}, x)"),
-            },
+            (Symbol::Peak, _) => {
+                format!("norm({}, inf)", self.spelled(&first.at(&self.outcome), depth).to_string().replace("(x)", ""))
+            }
+            (Symbol::Apply, [at]) if *at == self.outcome => {
+                match first.name().map(|name| (name, name.strip_suffix(')'))) {
+                    None => "x".into(),
+                    Some((name, None)) => format!("{name}(x)"),
+                    Some((_, Some(derivative))) => format!("{derivative}, x)"),
+                }
+            }
             (Symbol::Mean, _) => match first.at(&self.outcome) {
                 ref body if let (Op::Mul, [volume, integrand]) = (body.op(), body.args()) => {
                     let set = domain(&volume.arguments_of(Symbol::Volume)?[0])?;

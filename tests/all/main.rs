@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they link once.
 
+mod analysis;
 mod bad_input;
 mod barron;
 mod baselines;

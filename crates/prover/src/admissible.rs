@@ -74,18 +74,22 @@ fn has_model(problem: &Problem, meter: &Meter) -> bool {
         let is_own = |variable: &kernel::Variable| claim.variables.iter().any(|own| own.term == variable.term);
         let simple = [[0, 0], [0, 2], [0, 1], [2, 2], [2, 1]].map(|halves| {
             let values = model.claim.variables.iter().map(|variable| halves[usize::from(is_own(variable))]);
-            search.completed(values.map(|halves| Term::ratio(halves, 2)).collect(), 0)
+            let plain = Vec::from_iter(values.map(|halves| Term::ratio(halves, 2)));
+            [search.completed(plain.clone(), 0), plain]
         });
         let hypotheses = Term::all(model.claim.hypotheses.clone());
-        let witness =
-            match simple.into_iter().find(|values| search.truth_at(&hypotheses, values, meter) == Ok(Some(true))) {
-                Some(values) => values,
-                None => {
-                    let small = meter.within(meter.remaining() / 3, |meter| search.among_small_numbers(200, meter));
-                    let found = small.ok().flatten().or_else(|| search.run(200, 4, &[], meter).ok()?)?;
-                    search.simplify(found, meter)
-                }
-            };
+        let witness = match simple
+            .into_iter()
+            .flatten()
+            .find(|values| search.truth_at(&hypotheses, values, meter) == Ok(Some(true)))
+        {
+            Some(values) => values,
+            None => {
+                let small = meter.within(meter.remaining() / 3, |meter| search.among_small_numbers(200, meter));
+                let found = small.ok().flatten().or_else(|| search.run(200, 4, &[], meter).ok()?)?;
+                search.simplify(found, meter)
+            }
+        };
         let met = claim.at(&model.point(&witness, meter), &claim.failure()).ok()?;
         Search::new(problem).prove_patiently(&Goal::new(Vec::new(), &met.holds()), meter)
     };

@@ -24,7 +24,9 @@ pub(super) fn function(statement: &Statement, point: &Point, name: &str, x: &str
     let square = problem.formula(&format!("dot({name}, {name})")).ok()?;
     let volume = square.args().first()?.at(&Term::fresh(false)).args().first()?.clone();
     let set = volume.args().first()?;
-    let given = Vec::from_iter(set.variables().into_iter().filter_map(|own| Some((own.clone(), point.get(own.name()?)?.clone()))));
+    let given = Vec::from_iter(
+        set.variables().into_iter().filter_map(|own| Some((own.clone(), point.get(own.name()?)?.clone()))),
+    );
     let [a, b] = match set.name() {
         Some(domain) => ends(point.get(domain)?)?,
         None => ends(&set.replace(&given))?,

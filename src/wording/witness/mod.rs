@@ -44,9 +44,9 @@ pub(crate) fn witness(statement: &Statement, point: &Point) -> (Equations, Vec<W
                 }
             },
             RangeSyntax::Class(class, _) => match class.text.as_str() {
-                "lebesgue" | "sobolev" | "sobolev0" => {
-                    letter("x").and_then(|x| Some((format!("{name}({x})"), domain::function(statement, point, name, &x)?)))
-                }
+                "lebesgue" | "sobolev" | "sobolev0" => letter("x")
+                    .and_then(|x| Some((format!("{name}({x})"), domain::function(statement, point, name, &x)?))),
+                "smooth_functions" => formula::function(name, value, letter),
                 "domains" => domain::interval(value).map(|text| (name.clone(), text)),
                 "self_adjoint" => domain::operator(value).map(|text| (name.clone(), text)),
                 "subspaces" => domain::subspace(value).map(|text| (name.clone(), text)),

@@ -5,14 +5,14 @@
 
 use kernel::formula::expansion::product;
 use kernel::formula::{Op, Symbol, Term};
-use kernel::number::{Binary, Signs};
-use kernel::{Diagonalise, Goal, Inequality, Proof, Rule};
+use kernel::number::{Binary, Signs, Unary};
+use kernel::{Diagonalise, Goal, Inequality, Proof, Rule, library};
 
 use super::asymptotics::existence::special_points;
 use super::draft::Draft;
 use super::lowering::Lowering;
 use super::view::{letters, over};
-use super::{Context, Prover, conditions, distinct, gram, instances, is, is_vector, parts, spectral};
+use super::{Context, Prover, conditions, distinct, gram, instances, is, is_vector, parts, quantifiers, spectral};
 use crate::symbolic::grouped;
 
 type Method = fn(&mut Prover, &Goal) -> Option<Proof>;
@@ -74,7 +74,32 @@ fn size(prover: &Prover, goal: &Goal, formula: &Term, support: &Term, t: &Term) 
     let tests = parts([formula, &support.at(t)], |part| part.as_comparison().is_some_and(|(left, ..)| left == t));
     let inside = formula.replace(&Vec::from_iter(tests.iter().map(|test| (test.clone(), Term::truth(true)))));
     let points = tests.iter().map(|test| test.args()[1].clone()).chain(special_points(prover, goal, &inside, t));
-    Term::sum(distinct(points.map(|point| inside.substitute(t, &point).abs()))) + 1
+    let size = |point: Term| {
+        let own = inside.substitute(t, &point).abs();
+        crate::symbolic::simplified(goal, &own, prover.meter).unwrap_or(own)
+    };
+    Term::sum(distinct(points.map(size))) + 1
+}
+
+/// Uses a fact whose last hypothesis bounds a function of the spectral number. That is shown interval by interval.
+fn with_bound(prover: &mut Prover, draft: &mut Draft, name: &str, values: &[&Term]) -> Option<()> {
+    let (claim, given) = (
+        library::FACTS.iter().find(|own| own.name == name)?.problem().claim(),
+        Vec::from_iter(values.iter().copied().cloned()),
+    );
+    let options = claim.instance(Default::default(), &given).ok()?.1(claim.hypotheses.last()?).operands(&Op::Or);
+    if let Some(all) = options.last().filter(|all| is(Symbol::All)(all) && !draft.knows(&options[0])) {
+        prover.have_by(draft, all, |prover, goal| {
+            let mut inner = Draft::new(goal);
+            let t = quantifiers::open(prover, &mut inner)?;
+            if *inner.goal.claim().op() == Op::Or {
+                prover.apply(&mut inner, Rule::Disjunct(1))?;
+            }
+            prover.apply(&mut inner, Rule::Abstract)?;
+            by_intervals(prover, inner, &t)
+        })?;
+    }
+    prover.fact(draft, name, values)
 }
 
 fn bounded(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
@@ -89,7 +114,7 @@ fn bounded(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     supports.iter().skip(if is_projection { supports.len() - 1 } else { 0 }).find_map(|g| {
         let (mut draft, bound) =
             (draft.clone(), if is_projection { Term::one() } else { size(prover, goal, &f.at(&t), g, &t) });
-        prover.within(2, |prover| prover.fact(&mut draft, "calculus_bounded", &[map, f, g, &bound]))?;
+        prover.within(2, |prover| with_bound(prover, &mut draft, "calculus_bounded", &[map, f, g, &bound]))?;
         prover.by_expanding(draft)
     })
 }
@@ -102,7 +127,11 @@ fn in_domain(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     if let Some(proof) = prover.by_expanding(draft.clone()) {
         return Some(proof);
     }
-    let equations = goal.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Same));
+    if matches!(y.op(), Op::Element(..)) {
+        instances::prepare(prover, &mut draft, 0);
+    }
+    let known = draft.goal.clone();
+    let equations = known.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Same));
     let equal = equations.filter(|sides| sides.contains(y)).flatten().chain([y]);
     let images = equal
         .filter(|own| *own.op() == Op::Mul)
@@ -117,10 +146,10 @@ fn in_domain(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
                 .filter(|own| !own.contains(&t) && *f.at(&t).op() != Op::If)
                 .map_or(bound.clone(), |own| own * &bound + bound);
             if prover
-                .within(2, |prover| prover.fact(&mut draft, "calculus_domain", &[map, f, &g, x, y, &bound]))
+                .within(2, |prover| with_bound(prover, &mut draft, "calculus_domain", &[map, f, &g, x, y, &bound]))
                 .is_some()
             {
-                return prover.by_expanding(draft);
+                return prover.go_on(draft);
             }
         }
     }
@@ -218,6 +247,14 @@ fn by_intervals(prover: &mut Prover, mut draft: Draft, t: &Term) -> Option<Proof
     let tests = distinct(choices.iter().flat_map(|choice| choice.args()[0].operands(&Op::And)));
     let mut view = prover.view(&draft.goal)?;
     let Some(test) = tests.into_iter().find(|test| !view.is_evident(test) && !view.is_evident(&test.not())) else {
+        prover.apply(&mut draft, Rule::TakeBranches);
+        if let Some((size, Signs::NON_POSITIVE, bound)) = draft.goal.claim().clone().as_comparison()
+            && let (Op::Unary(Unary::Abs), [inner]) = (size.op(), size.args())
+        {
+            [inner.clone(), -inner]
+                .iter()
+                .try_for_each(|side| prover.have_in_earnest(&mut draft, &side.at_most(bound)))?;
+        }
         return prover.finish(draft);
     };
     prover.apply_with(&mut draft, Rule::Cases(test), |prover, case| match case.claim().as_comparison() {

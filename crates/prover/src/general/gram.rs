@@ -132,7 +132,14 @@ pub fn forms(view: &mut View, goal: &Goal) -> Vec<Candidate> {
     let is_linear = is_only_in_forms(view, goal);
     for (matrix, bound) in norms::operators(view, goal) {
         // A claim that is linear in the matrix needs no square of it.
-        if is_linear && matrix.sort().square().is_some() {
+        // Nor does one in which a symmetric matrix is never applied twice.
+        let is_symmetric = matrix.sort().square().is_some()
+            && view.form(&(matrix.transposed() - &matrix)).is_some_and(|form| form.is_empty());
+        let products = if is_symmetric { inner_products(view, &Vec::from_iter(conditions(goal))) } else { Vec::new() };
+        let is_once = !products.is_empty()
+            && products.iter().all(|product| letters(product).len() <= 3)
+            && parts(conditions(goal), is(Symbol::Inverse)).is_empty();
+        if (is_linear || is_once) && matrix.sort().square().is_some() {
             found.extend(
                 [matrix.clone(), -&matrix]
                     .iter()
@@ -141,9 +148,7 @@ pub fn forms(view: &mut View, goal: &Goal) -> Vec<Candidate> {
             continue;
         }
         found.extend(Candidate::fact("norm_bound", &[&matrix, &bound]));
-        if matrix.sort().square().is_none()
-            || !view.form(&(matrix.transposed() - &matrix)).is_some_and(|form| form.is_empty())
-        {
+        if !is_symmetric {
             let transposed = Candidate::fact("norm_transpose", &[&matrix]);
             found.extend(
                 Candidate::fact("norm_bound", &[&matrix.transposed(), &bound])
@@ -252,6 +257,10 @@ fn instantiate_others(
             {
                 continue;
             }
+            // A map that the goal reads already is not read at further points.
+            let calls = parts([&body], |part| is(Symbol::Apply)(part) && is_vector(part) && part.args()[1] == point);
+            let read = parts([draft.goal.claim()], is(Symbol::Apply));
+            let is_read = calls.iter().any(|call| read.iter().any(|own| own.args()[0] == call.args()[0]));
             // A form that is linear in the vector says most at its own coefficients.
             let own = inner_products(view, &[&body]);
             let own =
@@ -259,6 +268,7 @@ fn instantiate_others(
             for value in distinct(vectors.iter().cloned().chain(own))
                 .into_iter()
                 .filter(|vector| vector.sort() == point.sort())
+                .filter(|vector| !is_read || calls.iter().any(|call| read.contains(&call.substitute(&point, vector))))
                 .take(MAX_BASIS)
             {
                 let condition = draft.position(&all)?;

@@ -119,10 +119,39 @@ fn show_existence(prover: &mut Prover, draft: &mut Draft, element: &Term, all: &
     })
 }
 
+/// Shows that a sequence stays in a spectral subspace in which some vector is assumed to lie.
+fn offer_span(prover: &mut Prover, draft: &mut Draft, element: &Term) -> Option<()> {
+    let (Op::Element(system, member), k) = (element.op(), Term::fresh(true)) else { return None };
+    let own = Term::element(system, *member, &k, &element.args()[1..]);
+    let fixed = |known: &Term| {
+        let [image, x] = known.arguments_of(Symbol::Same)? else { return None };
+        let [projection, same] = image.args() else { return None };
+        (super::is(Symbol::Calculus)(projection) && same == x && x.sort() == own.sort()).then(|| projection.clone())
+    };
+    let (projection, first) =
+        (draft.goal.hypotheses().iter().find_map(fixed)?, Term::from(system.members[*member].first));
+    let point = Term::fresh(false);
+    let all = Term::every(
+        &point.integral().and(&point.at_least(&first)).of(&point),
+        &(projection * &own).same(&own).holds().of(&k),
+    );
+    (!draft.knows(&all) && !prover.search.context.inducting).then_some(())?;
+    let context = Context { defining: true, inducting: true, ..prover.search.context };
+    prover.in_context(context, |prover| {
+        prover.have_by(draft, &all, |prover, goal| {
+            let mut inner = Draft::new(goal);
+            let variable = quantifiers::open(prover, &mut inner)?;
+            prover.by(inner, Rule::Induct { variable, start: first.clone(), order: 1 })
+        })
+    })
+}
+
 /// Shows once that the sequences in the claim go on for ever, if they do.
 pub fn offer_existence(prover: &mut Prover, draft: &mut Draft) {
-    let is_open = |term: &Term| matches!(term.op(), Op::Element(..)) && term.is_general();
+    let is_defining = prover.search.context.defining;
+    let is_open = |term: &Term| matches!(term.op(), Op::Element(..)) && term.is_general() && !is_defining;
     for element in super::parts(super::conditions(&draft.goal.clone()), is_open) {
+        prover.within(2, |prover| offer_span(prover, draft, &element));
         if let Some(all) =
             existence(&element, None).filter(|all| !draft.knows(all) && !prover.search.tried.contains(all))
         {

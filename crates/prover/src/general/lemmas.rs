@@ -1,7 +1,7 @@
 //! Finds the values at which the statement's lemmas speak about a general claim.
 
 use kernel::formula::{Op, Renaming, Term};
-use kernel::{Claim, Proof, Rule};
+use kernel::{Claim, Goal, Proof, Rule};
 
 use super::draft::Draft;
 use super::{Context, Prover, conditions, distinct};
@@ -118,8 +118,8 @@ fn substitutions(draft: &Draft, lemma: &Claim, given: Substitution) -> Vec<Vec<T
     distinct([given].iter().chain(&partial).filter_map(complete))
 }
 
-/// Adds every instance whose hypotheses can be proved, and goes on without the lemmas.
-pub fn instantiate(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+/// The steps that use a lemma, each with what it concludes.
+fn uses(prover: &Prover, draft: &Draft) -> Vec<(Rule, Term)> {
     let (problem, context) = (prover.search.problem, prover.search.context);
     let mut rules = Vec::new();
     for (name, lemma) in
@@ -141,12 +141,31 @@ pub fn instantiate(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
             .map(|(_, hint)| given(hint))
             .collect();
         hints.extend(hints.is_empty().then(|| vec![None; lemma.variables.len()]));
-        let values = hints.into_iter().flat_map(|hint| substitutions(&draft, lemma, hint)).take(MAX_INSTANCES);
-        rules.extend(values.map(|values| Rule::Lemma { name: name.clone(), values }));
+        let values = hints.into_iter().flat_map(|hint| substitutions(draft, lemma, hint)).take(MAX_INSTANCES);
+        rules.extend(values.filter_map(|values| {
+            let conclusion = lemma.instance(Renaming::default(), &values).ok()?.1(&lemma.conclusion);
+            Some((Rule::Lemma { name: name.clone(), values }, conclusion))
+        }));
     }
+    rules
+}
+
+/// A claim that is what a lemma says. The lemma also shows that it is defined.
+pub fn directly(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
+    let (mut draft, context) = (Draft::new(goal), prover.search.context);
+    let claim = if *goal.claim().op() == Op::Holds { &goal.claim().args()[0] } else { goal.claim() };
+    let (rule, _) = uses(prover, &draft).into_iter().find(|(_, conclusion)| conclusion.unrolled() == *claim)?;
+    prover
+        .in_context(Context { citing: true, ..context }, |prover| prover.apply_with(&mut draft, rule, Prover::prove))?;
+    prover.apply(&mut draft, Rule::Evident).map(|()| draft.proof)
+}
+
+/// Adds every instance whose hypotheses can be proved, and goes on without the lemmas.
+pub fn instantiate(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    let (rules, context) = (uses(prover, &draft), prover.search.context);
     prover.in_context(Context { citing: true, ..context }, |prover| {
         let before = draft.proof.len();
-        for rule in rules {
+        for (rule, _) in rules {
             if prover.within(3, |prover| prover.apply_with(&mut draft, rule, Prover::prove)).is_some()
                 && let Some(proof) = prover.by_expanding(draft.clone())
             {

@@ -345,7 +345,8 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         let x = Term::fresh(false);
         let is_zero = |claim: &Term| *claim == limit.has_sign(Signs::ZERO);
         if super::asymptotics::majorants::is_unknown(&limit.args()[1].at(&x), &x) {
-            return super::asymptotics::majorants::squeeze(prover, draft, limit);
+            use super::asymptotics::majorants::{by_decrease, squeeze};
+            return squeeze(prover, draft.clone(), limit).or_else(|| by_decrease(prover, draft, limit));
         }
         let is_vanishing = is_zero(goal.claim()) || goal.claim().args().first().is_some_and(is_zero);
         return match is_vanishing {

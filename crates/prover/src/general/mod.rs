@@ -145,7 +145,12 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
     } else if prover.step(goal, &Rule::Evident).is_some() {
         return Some(vec![Rule::Evident]);
     }
-    if let Some(method) = domains::method(prover, goal).or_else(|| calculus::method(goal)) {
+    if *claim.op() == Op::Holds
+        && !prover.search.context.aside
+        && let Some(proof) = prover.within(2, |prover| lemmas::directly(prover, goal))
+    {
+        return Some(proof);
+    } else if let Some(method) = domains::method(prover, goal).or_else(|| calculus::method(goal)) {
         return method(prover, goal);
     } else if let Some(term) = asymptotics::suprema::unknown(goal) {
         return prover.traced("suprema", 1, |prover| asymptotics::suprema::prove(prover, goal, &term));
@@ -198,6 +203,16 @@ pub fn prove(search: &mut Search, goal: &Goal, effort: Effort, meter: &Meter) ->
 
 fn comparison(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let (mut draft, context) = (Draft::new(goal), prover.search.context);
+    // The earlier conditions on a witness say nothing that its values do not.
+    let is_idle = |known: &Term| known.is_constant() && (is(Symbol::All)(known) || known.as_property().is_some());
+    if goal.claim().is_constant()
+        && goal.hypotheses().iter().any(is_idle)
+        && parts([goal.claim()], |part| part.sort().signature().is_some()).is_empty()
+    {
+        prover
+            .forget(&mut draft, (0..goal.hypotheses().len()).filter(|at| is_idle(&goal.hypotheses()[*at])).collect())?;
+        return prover.search.prove(&draft.goal, prover.effort, prover.meter).map(|rest| draft.then(rest));
+    }
     match indices::prove(prover, goal) {
         Some(proof) if proof.is_some() || context.speculative => return proof,
         _ => {}

@@ -131,6 +131,16 @@ pub fn about_symbols(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> 
                     prover.offer_fact(draft, "power_transpose", &[a, k]);
                 }
             }
+            (_, [a]) if is(Symbol::Exp)(term) => {
+                for sides in draft.goal.clone().hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Same))
+                {
+                    if let ([matrix, v], [t, same]) = (sides[0].args(), sides[1].args())
+                        && (matrix == a && v == same && t.is_number())
+                    {
+                        prover.offer_fact(draft, "exp_eigenvector", &[a, v, t]);
+                    }
+                }
+            }
             (_, [a]) if is(Symbol::Trace)(term) && over_vectors(&draft.goal).any(|(all, ..)| all.contains(a)) => {
                 let size = super::dimension(&draft.goal, a.sort().square()?);
                 prover.offer_fact(draft, "trace_product", &[&size, a, &a.power(&Term::zero())]);

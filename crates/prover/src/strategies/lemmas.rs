@@ -80,7 +80,11 @@ fn substitutions(task: &Task, lemma: &Claim, given: Substitution, meter: &Meter)
 pub fn instantiate(task: &mut Task, meter: &Meter) -> Option<Proof> {
     let (problem, effort) = (task.search.problem, task.effort);
     let mut rules: Vec<Rule> = Vec::new();
-    for (name, lemma) in problem.lemmas().iter().rev().filter(|(name, _)| task.search.lemmas.contains(name)) {
+    let is_of_numbers =
+        |lemma: &Claim| !lemma.conclusion.is_general() && lemma.variables.iter().all(|own| own.term.is_number());
+    for (name, lemma) in
+        problem.lemmas().iter().rev().filter(|(name, own)| task.search.lemmas.contains(name) && is_of_numbers(own))
+    {
         let mut hints: Vec<Substitution> = task
             .search
             .hints

@@ -122,6 +122,11 @@ fn from(
         }
         let own = sums.iter().map(|(sum, value)| (sum.substitute(x, &point), value.substitute(x, &point)));
         in_closed_form(prover, &mut inner, own)?;
+        if !inner.goal.claim().is_general()
+            && inner.goal.hypotheses().iter().all(|known| !known.is_general() || as_eventual(known).is_some())
+        {
+            prover.apply(&mut inner, Rule::Abstract)?;
+        }
         by_sides(prover, &mut inner);
         by_majorant(prover, &mut inner, &point);
         prover.go_on(inner)

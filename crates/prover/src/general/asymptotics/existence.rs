@@ -73,7 +73,7 @@ fn size(goal: &Goal) -> Term {
 }
 
 fn numbers(prover: &Prover, goal: &Goal, x: &Term, [range, wanted]: [&Term; 2]) -> Vec<Term> {
-    let mut found = Vec::new();
+    let mut found = crate::general::domains::constants(goal, wanted);
     let region = goal.assuming(std::slice::from_ref(range), goal.claim());
     let gaps = Vec::from_iter(wanted.operands(&Op::And).iter().filter_map(Inequality::of).map(|own| own.gap));
     let roots = Vec::from_iter(gaps.iter().flat_map(|gap| special_points(prover, &region, gap, x)));

@@ -72,3 +72,49 @@ pub fn squeeze(prover: &mut Prover, mut draft: Draft, limit: &Term) -> Option<Pr
     })?;
     prover.go_on(draft)
 }
+
+/// A sequence tends to 0 if a hypothesis bounds its size by the steps of another, which is bounded below.
+pub fn by_decrease(prover: &mut Prover, mut draft: Draft, limit: &Term) -> Option<Proof> {
+    let (k, goal) = (Term::fresh(true), draft.goal.clone());
+    (limit.args()[0] == Term::numbers(true)).then_some(())?;
+    let (mut view, term) =
+        (prover.view(&goal.assuming(&[k.at_least(&100.into())], goal.claim()))?, limit.args()[1].at(&k));
+    let (size, signed) = (view.term(&term.norm())?, view.term(&term)?);
+    for (range, body) in
+        goal.hypotheses().iter().filter(|known| is(Symbol::All)(known)).filter_map(|all| all.instance_at(&k))
+    {
+        let Some(step) = [&size, &signed].into_iter().find_map(|own| upper_bound(&mut view, &body, own)) else {
+            continue;
+        };
+        let later = parts([&step], |part| is(Symbol::Apply)(part) && part.args()[1] == &k + 1);
+        let potential =
+            view.simplified(&step.replace(&Vec::from_iter(later.iter().map(|own| (own.clone(), Term::zero())))))?;
+        let first = Goal::new(vec![range], goal.claim()).bounds_on(&k, kernel::Side::Lower).pop()?.value;
+        // The least value is the potential at the lower bounds of its parts, or else 0.
+        let lower = |part: &Term| {
+            let known = goal.hypotheses().iter().filter_map(|all| Some(all.instance_at(&k)?.1));
+            let flipped = known
+                .filter_map(|own| own.as_comparison().map(|(left, signs, right)| left.compare(signs.flipped(), right)));
+            Vec::from_iter(flipped)
+                .iter()
+                .filter_map(|own| upper_bound(&mut view, own, part))
+                .find(|bound| !bound.contains(&k))
+        };
+        let reads = parts([&potential], |part| is(Symbol::Apply)(part) && part.contains(&k));
+        let bounds = reads.iter().map(lower).collect::<Option<Vec<_>>>();
+        let least =
+            bounds.map_or(Term::zero(), |bounds| potential.replace(&Vec::from_iter(reads.into_iter().zip(bounds))));
+        if !later.is_empty()
+            && prover
+                .fact_in_earnest(
+                    &mut draft,
+                    "decrease_vanishes",
+                    &[&limit.args()[1], &potential.of(&k), &first, &least],
+                )
+                .is_some()
+        {
+            return prover.go_on(draft);
+        }
+    }
+    None
+}

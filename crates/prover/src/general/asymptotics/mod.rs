@@ -36,6 +36,19 @@ fn absurd(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         return Some(draft.proof);
     }
     let last = draft.goal.hypotheses().len().checked_sub(1)?;
+    // Other hypotheses may rewrite the two that contradict each other.
+    if let Some(opposite) = draft.position(&draft.goal.hypotheses()[last].not()) {
+        let mut pair = draft.clone();
+        prover.forget(&mut pair, (0..last).filter(|at| *at != opposite).collect())?;
+        for part in draft.goal.hypotheses()[last].as_comparison().into_iter().flat_map(|(left, _, right)| [left, right])
+        {
+            let variable = prover.search.new_variable(false);
+            prover.offer(&mut pair, Rule::Name { variable, term: part.clone() });
+        }
+        if prover.apply(&mut pair, Rule::Evident).is_some() {
+            return Some(pair.proof);
+        }
+    }
     if *draft.goal.hypotheses()[last].op() == Op::Or {
         let mut cases = draft.clone();
         let refuted =

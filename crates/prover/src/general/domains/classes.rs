@@ -1,11 +1,13 @@
 //! That a formula is integrable or in a Sobolev space, and that a box is a domain.
 
 use kernel::formula::{Symbol, Term};
+use kernel::number::Signs;
 use kernel::{Goal, Proof, Rule};
 
+use super::integrals::{Integrals, Linear};
 use super::members::Members;
 use super::{deep_parts, evident, forget, witness};
-use crate::general::draft::Draft;
+use crate::general::draft::{Draft, fact};
 use crate::general::functions::{constant, is_formula};
 use crate::general::{Context, Prover, dimension, is, parts};
 
@@ -40,17 +42,48 @@ pub fn finite(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     evident(prover, draft)
 }
 
-/// A map that grows no faster than its argument keeps the class of that.
+/// A Lipschitz map grows no faster than its argument, and a smooth function no faster than the square of that.
 fn by_growth(prover: &mut Prover, draft: &mut Draft, call: &Term, outcome: &Term) -> Option<()> {
     let [f, argument] = call.args() else { return None };
-    let slope = constant(&draft.goal, if is(Symbol::Apply)(call) { "lipschitz" } else { "smooth" }, f)?.clone();
+    let has_slope = if is(Symbol::Apply)(call) {
+        constant(&draft.goal, "lipschitz", f)
+    } else {
+        constant(&draft.goal, "smooth", f)
+    };
+    let (slope, is_linear) = (has_slope.or(constant(&draft.goal, "smooth", f))?.clone(), has_slope.is_some());
     let classes = draft.goal.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Lebesgue));
     let exponents = classes.filter(|args| argument.contains(&args[0].at(outcome))).map(|args| args[1].clone());
     let exponent = exponents.max_by_key(|r| r.as_number().cloned()).unwrap_or_else(Term::zero);
-    let [m, n] = [call, argument].map(|own| Some(dimension(&draft.goal, own.sort().column()?)));
-    let at_zero = call.with_args(vec![f.clone(), argument.zero_like()]).norm();
-    let values = [&m?, &n?, &call.of(outcome), &argument.of(outcome), &exponent, &slope, &at_zero];
+    let zero = argument.zero_like();
+    let at_zero = call.with_args(vec![f.clone(), zero.clone()]).norm();
+    let [bound, exponent, slope, at_zero] = match is_linear {
+        true => [argument.clone(), exponent, slope, at_zero],
+        false => {
+            [argument.norm().powi(2), exponent * 2, (slope + 1) / 2, at_zero + f.gradient(&zero).norm().powi(2) / 2]
+        }
+    };
+    let [m, n] = [call, &bound].map(|own| Some(dimension(&draft.goal, own.sort().column()?)));
+    let values = [&m?, &n?, &call.of(outcome), &bound.of(outcome), &exponent, &slope, &at_zero];
+    let (name, growth) = match (is(Symbol::Apply)(call), is_linear) {
+        (true, true) => ("lipschitz_growth", constant(&draft.goal, "lipschitz", f)?.clone()),
+        (true, false) => ("smooth_growth", constant(&draft.goal, "smooth", f)?.clone()),
+        _ => ("gradient_growth", constant(&draft.goal, "smooth", f)?.clone()),
+    };
+    let (rule, all) = fact(name, &[f, &growth, &zero])?;
+    let sure = call.norm().at_most(&(&slope * bound.norm() + &at_zero)).probability(outcome).equals(&Term::one());
+    prover.apply(draft, rule)?;
     prover.in_context(Context { pointwise: false, speculative: false, ..prover.search.context }, |prover| {
+        prover.have_by(draft, &sure, |prover, goal| {
+            let mut inner = Draft::new(goal);
+            let integrals = Integrals::new(prover, &mut inner)?;
+            let (linear, point) = (
+                Linear::new([(Term::one(), sure.args()[0].clone()), (Term::one(), (-1).into())]),
+                argument.substitute(outcome, &integrals.outcome),
+            );
+            integrals
+                .add(prover, &mut inner, (&linear, Signs::ZERO), &|prover, at| prover.instantiate(at, &all, &point))?;
+            prover.finish(inner)
+        })?;
         prover.fact(draft, "lebesgue_dominated", &values)
     })
 }

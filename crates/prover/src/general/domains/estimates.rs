@@ -94,8 +94,19 @@ impl Estimates<'_, '_> {
 
     /// The integral of a formula, as a combination of those of its terms. All that is not quadratic makes one term.
     fn expanded(&mut self, integrand: &Term) -> Option<Vec<(Term, Term)>> {
-        let (integrals, whole) =
-            (self.integrals, self.view.expansion.fraction(&integrand.replace(&self.basis.forth)).ok()?);
+        let integrals = self.integrals;
+        // A normal form would take a function such as `tanh` apart.
+        let is_nonlinear = |part: &Term| {
+            let is_call = matches!(part.op(), Op::Unary(own) if *own != Unary::Abs)
+                || (*part.op() == Op::Binary(Binary::Div) && part.args()[1].contains(&integrals.outcome));
+            let reads = parts([part], |read| is(Symbol::Apply)(read) && read.args()[1] == integrals.outcome);
+            is_call && reads.iter().any(|read| !self.bounded.contains(read))
+        };
+        let name = |part: Term| (Term::fresh_of(part.of(&integrals.outcome).sort()).at(&integrals.outcome), part);
+        let hidden = Vec::from_iter(parts([integrand], is_nonlinear).into_iter().map(name));
+        let integrand =
+            integrand.replace(&Vec::from_iter(hidden.iter().map(|(name, part)| (part.clone(), name.clone()))));
+        let whole = self.view.expansion.fraction(&integrand.replace(&self.basis.forth)).ok()?;
         let is_factor = |atom: &Term| {
             let reads = parts([atom], |part| is(Symbol::Apply)(part) && part.args()[1] == integrals.outcome);
             reads.iter().any(|read| !self.bounded.contains(&read.replace(&self.basis.back)))
@@ -103,11 +114,14 @@ impl Estimates<'_, '_> {
         (!whole.denominator_term().contains(&integrals.outcome)).then_some(())?;
         let (mut items, mut rest) = (Vec::new(), Vec::new());
         for (key, coefficient) in grouped(&whole.numerator, is_factor) {
-            let (factors, coefficient) =
-                (self.factors(&key), over(coefficient, &whole).to_term().replace(&self.basis.back));
+            let is_plain = hidden.iter().all(|(name, _)| !key.to_term(&Rational::ONE).contains(name));
+            let (factors, coefficient) = (
+                self.factors(&key).filter(|_| is_plain),
+                over(coefficient, &whole).to_term().replace(&self.basis.back),
+            );
             let product = match &factors {
                 Some([p, q, size]) if p == q && size.is_one() => p.dot(p),
-                _ => key.to_term(&Rational::ONE).replace(&self.basis.back),
+                _ => key.to_term(&Rational::ONE).replace(&self.basis.back).replace(&hidden),
             };
             let factors = factors.or(key.is_one().then(|| [1, 1, 1].map(Term::from)));
             if factors.is_some() { &mut items } else { &mut rest }.push(Item { coefficient, product, factors });

@@ -44,6 +44,22 @@ fn is_quantity(term: &Term) -> bool {
     [Symbol::Mean, Symbol::Volume, Symbol::Poincare, Symbol::Peak].into_iter().any(|symbol| is(symbol)(term))
 }
 
+/// The constants that an estimate on a domain may have.
+pub fn constants(goal: &Goal, wanted: &Term) -> Vec<Term> {
+    let domains = goal.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Domain));
+    let of = |args: &[Term]| {
+        let [p, volume] = [Symbol::Poincare, Symbol::Volume].map(|symbol| Term::symbol(symbol, &[&args[0]]));
+        let sizes = Term::sum(
+            goal.variables()
+                .iter()
+                .filter(|x| x.is_number() && !x.is_integer() && wanted.contains(x))
+                .map(|x| x.abs() + Term::one() / x.abs()),
+        );
+        [p.clone(), ((&p + 1) * (sizes + 1)).powi(2), volume + 1]
+    };
+    domains.flat_map(of).collect()
+}
+
 /// The way to a claim, if it is one of these.
 pub fn method(prover: &Prover, goal: &Goal) -> Option<Method> {
     let (claim, context) = (goal.claim(), prover.search.context);
@@ -57,9 +73,20 @@ pub fn method(prover: &Prover, goal: &Goal) -> Option<Method> {
         Some(f) if is(Symbol::Borel)(claim) && is(Symbol::Chart)(f) => classes::domain,
         Some(mean) if *claim.op() == Op::Defined && is(Symbol::Mean)(mean) => classes::finite,
         _ if is_weak(&claim.not()) => existence::prove,
-        _ if is_comparison && !context.pointwise && (!context.aside || !parts([claim], is_quantity).is_empty()) => {
-            comparison
-        }
+        _ if is_comparison && !context.pointwise && !parts([claim], is_quantity).is_empty() => comparison,
+        _ if is_comparison && !context.pointwise && !context.aside => |prover, goal| {
+            let inner = Context { pointwise: true, ..prover.search.context };
+            let has_integrals = goal
+                .hypotheses()
+                .iter()
+                .any(|known| !known.is_constant() && (is_weak(known) || !parts([known], is_quantity).is_empty()));
+            let plainly = |prover: &mut Prover| {
+                prover.in_context(inner, |prover| super::prove(prover.search, goal, prover.effort, prover.meter))
+            };
+            prover
+                .within(1 + u64::from(has_integrals), plainly)
+                .or_else(|| has_integrals.then(|| comparison(prover, goal))?)
+        },
         _ if !is_structure && goal.hypotheses().iter().any(|known| is_weak(known) || is_weak(&known.not())) => {
             |prover, goal| {
                 let mut draft = Draft::new(goal);

@@ -202,7 +202,9 @@ impl Model {
                 _ if pairs.iter().any(|(own, _)| own.name() == term.name()) => continue,
                 Some(([points], _)) if about(claim, Symbol::Domain, 0, term).is_some() => {
                     (super::lowering::size(points.column()?)? == 1).then_some(())?;
-                    domains::witness::interval(points, &builder.unknown(false))?
+                    // A quotient of integers, so that no equation is solved for the length.
+                    let [above, below] = [(); 2].map(|()| builder.unknown(true));
+                    domains::witness::interval(points, &((above.abs() + 1) / (below.abs() + 1)))?
                 }
                 _ if about(claim, Symbol::SelfAdjoint, 0, term).is_some() => builder.diagonal(sort.signature()?.1)?,
                 _ if let Some(class) = about(claim, Symbol::Sobolev, 2, term) => {

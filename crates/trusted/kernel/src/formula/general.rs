@@ -105,17 +105,18 @@ pub enum Symbol {
     /// Through it, a function on the domain is a random variable, and an integral is the volume times an expectation.
     Chart,
     /// `[f, r]`: `f` is a random variable whose norm to the power `1/r` is integrable, where `r > 0`, or is essentially
-    /// bounded, where `r = 0`.
+    /// bounded, where `r = 0`. It is false for a negative `r`.
     Lebesgue,
     /// `[f]`: the essential supremum of the norm of a random variable, if it is finite.
     Peak,
     /// `[set, z, u, g]`: through the chart of a domain, `u` is in H¹ and has the weak gradient `g`. With a fifth argument,
-    /// it is in H² and that is its Laplacian. Unless `z` is 0, it is in the closure there of the test functions.
+    /// it is in H² and that is its Laplacian. Unless `z` is 0, it is in the closure there of the test functions. Each of
+    /// them is a random variable.
     Sobolev,
     /// `[f]`: it is a self-adjoint operator, whose domain is where it has values.
     SelfAdjoint,
-    /// `[operator, f]`: the Borel function `f` of a self-adjoint operator. It is undefined unless `f` is defined almost
-    /// everywhere and essentially bounded, for the spectral measure.
+    /// `[operator, f]`: the Borel function `f` of a self-adjoint operator. It is undefined unless they are
+    /// such, and `f` is defined almost everywhere and essentially bounded for the spectral measure.
     Calculus,
     /// `[f, k]`: it has continuous derivatives up to the order `k`, or of all orders if that is negative.
     Smooth,
@@ -200,7 +201,8 @@ fn of_outcome(function: &Term) -> Option<Sort> {
 
 /// The space of a map that takes vectors to vectors of the same space.
 fn acted_on(map: &Term) -> Option<Space> {
-    on_vectors(map, map.sort().signature()?.1)?.column()
+    let ([argument], result) = map.sort().signature()? else { return None };
+    argument.column().filter(|_| argument == result)
 }
 
 /// The sort of an operation's value, or `None` if it does not take such arguments.

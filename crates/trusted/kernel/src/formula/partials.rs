@@ -20,7 +20,7 @@ pub(super) struct Along<'a> {
 impl Along<'_> {
     /// It is the derivative wherever the formula and the axis are defined.
     pub fn derivative(&self, formula: &Term) -> Option<Term> {
-        let varying = formula.dependents(std::slice::from_ref(self.point));
+        let varying = Some(formula).filter(|own| !own.is_uncertain())?.dependents(std::slice::from_ref(self.point));
         let (mut known, parts) = (FxHashMap::default(), formula.subterms());
         for part in parts.iter().filter(|part| varying.contains(**part) && parts.len() <= MAX_NODES) {
             let of = |inner: &Term| {
@@ -97,7 +97,8 @@ pub(super) fn is_smooth(f: &Term) -> bool {
 /// A partial derivative of such a function.
 pub(super) fn of_formula(f: &Term, index: &Term, x: &Term) -> Option<Term> {
     let (point, body) = smooth_body(f)?;
-    let along =
-        |formula: Term, axis: &Term| Along { point: &point, axis, is_smooth: &|_, _| false }.derivative(&formula);
+    let along = |formula: Term, axis: &Term| {
+        Along { point: &point, axis, is_smooth: &|_, _| false }.derivative(&formula).filter(Term::has_few_binders)
+    };
     Some(axes(index)?.iter().try_fold(body, along)?.substitute(&point, x).reading(&[index.clone(), x.clone()]))
 }

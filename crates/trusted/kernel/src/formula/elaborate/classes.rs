@@ -187,12 +187,22 @@ impl Scope {
         Ok(())
     }
 
-    /// Refuses a finished formula that still has the outcome in it, or a stand-in for a function or an operator.
-    pub(crate) fn refuse_loose(&self, term: Term, span: &Span) -> Elaborated {
-        self.unbounded(&term, span)?.map_or(Ok(()), |_| error("this is an operator", span, operators::USES))?;
-        if term.variables().iter().any(|variable| self.domains.is_stand_in(variable)) {
+    /// Refuses a term that has a stand-in for a function on a domain, or for a self-adjoint operator.
+    pub(super) fn refuse_stand_ins(&self, term: &Term, span: &Span) -> Elaborated<()> {
+        let variables =
+            if self.domains.is_used() || !self.operators.is_empty() { term.variables() } else { Vec::new() };
+        if let Some((_, map)) = self.operators.iter().find(|(stand_in, _)| variables.contains(stand_in)) {
+            return operators::misused(map, span);
+        } else if variables.iter().any(|variable| self.domains.is_stand_in(variable)) {
             return error("a function on a domain cannot be used in this way", span, domains::USES);
-        } else if self.has_outcome() && self.domains.is_used() && !self.is_library {
+        }
+        Ok(())
+    }
+
+    /// Refuses a finished formula that still has the outcome or a stand-in in it.
+    pub(crate) fn refuse_loose(&self, term: Term, span: &Span) -> Elaborated {
+        self.refuse_stand_ins(&term, span)?;
+        if self.has_outcome() && self.domains.is_used() && !self.is_library {
             let help = "state a lemma about the functions, and another about the random variables";
             return error("one check cannot have both random variables and functions on a domain", span, help);
         }

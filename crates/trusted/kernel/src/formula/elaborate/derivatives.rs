@@ -106,16 +106,20 @@ impl Scope {
         let (Some(space), [index]) = (x.sort().column().filter(|space| self.has_entries(*space)), &indices[..]) else {
             return self.mismatch(&x, "a vector in `R^d` with one index", &name.span, "write `partial(formula, x[i])`");
         };
-        let moves = |value: &Term| {
-            x.variables().iter().any(|own| value.contains(own)) || value.variables().iter().any(Term::is_stand_in)
-        };
-        let is_unclear = |other: &Name| other.text != name.text && locals.get(&other.text).is_some_and(moves);
-        if let Some((other, _)) = body.free_names().into_iter().find(|(other, _)| is_unclear(other)) {
-            let message = format!("`{}` may depend on `{}`, so this reads two ways", other.text, name.text);
-            return error(message, &other.span, "write its formula inside `partial`");
+        if !self.active.is_empty() {
+            refuse_idle_parameter(body, name, locals)?;
         }
         let (point, axis) = (Term::fresh_of(x.sort()), Term::basis(space, &self.number(index, locals)?));
         let formula = self.sized_operand(body, &locals.with(&name.text, point.clone()))?;
+        // A stand-in is the previous value of an iteration, which may come to depend on any variable.
+        let sources = self.domains.sources(&x);
+        if formula.variables().iter().any(|own| sources.contains(own) || own.is_stand_in()) {
+            let message = format!(
+                "this reads two ways: what it has beside `{0}` may be held fixed, or change with `{0}`",
+                name.text
+            );
+            return error(message, &body.span, format!("write the formula in `{}` itself", name.text));
+        }
         let is_smooth = |f: &Term, order: usize| {
             self.smooth.iter().any(|(own, most)| own == f && !(0..order as i64).contains(most))
         };
@@ -142,6 +146,13 @@ impl Scope {
         {
             return error(
                 format!("a dimension depends on `{}`", name.text),
+                &name.span,
+                "differentiate along another variable",
+            );
+        }
+        if function.is_general() && self.domains.depends_on(&x) {
+            return error(
+                format!("a domain depends on `{}`", name.text),
                 &name.span,
                 "differentiate along another variable",
             );

@@ -40,7 +40,6 @@ struct Point {
     variable: Term,
     outcome: Term,
     set: Term,
-    is_read: bool,
 }
 
 #[derive(Default)]
@@ -92,6 +91,18 @@ fn almost_everywhere(condition: &Term, outcome: &Term) -> Term {
 impl Domains {
     pub fn is_used(&self) -> bool {
         !self.named.is_empty() || !self.spaces.is_empty()
+    }
+
+    /// Whether a declared or bound function lives on a box that changes with a variable.
+    pub fn depends_on(&self, variable: &Term) -> bool {
+        self.spaces.iter().any(|(set, _)| set.contains(variable))
+    }
+
+    /// The variables of a term, with the outcome of each that is bound over a domain.
+    pub fn sources(&self, term: &Term) -> Vec<Term> {
+        let outcomes =
+            self.points.iter().filter(|point| term.contains(&point.variable)).map(|point| point.outcome.clone());
+        outcomes.chain(term.variables()).collect()
     }
 
     pub fn is_stand_in(&self, variable: &Term) -> bool {
@@ -189,6 +200,7 @@ impl Scope {
         span: &Span,
         locals: &Locals,
     ) -> Elaborated<Option<Class>> {
+        self.refuse_hidden(range, locals)?;
         let RangeSyntax::Class(name, arguments) = range else { return Ok(None) };
         let help = "write `lebesgue(Omega, p)`, or `sobolev(Omega, k)` or `sobolev0(Omega, k)` where `k` is 1 or 2";
         let (domain, index) = match &arguments[..] {
@@ -270,10 +282,11 @@ impl Scope {
         let region = if self.domains.is_used() { self.region(&binding.range, &binding.span, locals)? } else { None };
         let Some(region) = region else { return Ok(None) };
         let (variable, outcome, set) = (Term::fresh_of(&region.points), Term::fresh(false), region.set.clone());
-        let (chart, is_read) = (Term::symbol(Symbol::Chart, &[&set]), is_integral && !variable.is_number());
-        self.domains.points.push(Point { variable: variable.clone(), outcome: outcome.clone(), set, is_read });
+        let chart = Term::symbol(Symbol::Chart, &[&set]);
+        self.domains.points.push(Point { variable: variable.clone(), outcome: outcome.clone(), set });
         let body = read(self, &locals.with(&binding.name.text, variable.clone()));
-        let is_read = self.domains.points.pop().is_some_and(|point| point.is_read);
+        self.domains.points.pop();
+        let is_read = body.as_ref().is_ok_and(|body| body.contains(&outcome)) || (is_integral && !variable.is_number());
         let body = body?.substitute(&variable, &chart.at(&outcome));
         Ok(is_read.then_some((region, body, outcome)))
     }
@@ -285,16 +298,14 @@ impl Scope {
     }
 
     /// `u(x)`.
-    pub(super) fn value_at(&mut self, function: &Term, x: &Term, span: &Span) -> Elaborated {
+    pub(super) fn value_at(&self, function: &Term, x: &Term, span: &Span) -> Elaborated {
         let set = self.domains.space_of(function.sort()).map(|(set, _)| set.clone());
-        let is_own = |point: &&mut Point| point.variable == *x && Some(&point.set) == set.as_ref();
-        let Some(point) = self.domains.points.iter_mut().find(is_own) else {
+        let is_own = |point: &&Point| point.variable == *x && Some(&point.set) == set.as_ref();
+        let Some(point) = self.domains.points.iter().find(is_own) else {
             let help = "take it at a name that `integral` or `all` binds over the function's own domain";
             return misshapen("a function on a domain has no value at a single point", span, help);
         };
-        point.is_read = true;
-        let outcome = point.outcome.clone();
-        self.values(function, &outcome, span)
+        self.values(function, &point.outcome, span)
     }
 
     fn derivative(&self, function: &Term, is_gradient: bool, span: &Span) -> Elaborated {

@@ -14,6 +14,10 @@ impl Scope {
         let Some(fuel) = self.fuel.checked_sub(1) else { return too_large() };
         self.fuel = fuel;
         let term = self.node(syntax, locals)?;
+        // Folding could drop such a part before the whole formula is looked at.
+        if term.is_general() && (term.is_number() || term.is_condition()) {
+            self.refuse_stand_ins(&term, &syntax.span)?;
+        }
         if term.depth() > MAX_DEPTH || !term.has_few_binders() { too_large() } else { Ok(term) }
     }
 
@@ -43,6 +47,7 @@ impl Scope {
             }
             Node::Member(value, range) => {
                 let (member, domain) = (self.operand(value, locals)?, self.range(range, &syntax.span, locals)?);
+                self.refuse_stand_ins(&member, &value.span)?;
                 let (_, member) = self.alike(&Term::fresh_of(&domain.sort()), &member, &value.span)?;
                 domain.contains(&member).reading(&[member]).guarded(&self.exists(&domain))
             }

@@ -7,8 +7,11 @@ use super::{Elaborated, Scope, error};
 use crate::formula::syntax::Span;
 use crate::formula::{General, Op, Sort, Space, Spatial, Symbol, Term};
 
-pub(super) const USES: &str = "for `M = a*L + b*I`, write `M*x`, `x in dom(M)`, `inv(M)`, `exp(M)`, `spectrum(M, lo, hi)` \
-                               or `spectral(M, lo, hi)`; for a product, write `L*(A*x)`";
+pub(super) fn misused<T>(map: &Term, span: &Span) -> Elaborated<T> {
+    let help = "for `M = a*L + b*I`, write `M*x`, `x in dom(M)`, `inv(M)`, `exp(M)`, `spectrum(M, lo, hi)` or \
+                `spectral(M, lo, hi)`; for a product, write `L*(A*x)`";
+    error(format!("`{map}` need not be bounded, and cannot be used in this way"), span, help)
+}
 
 /// `scale*map + shift*I`.
 pub(super) struct Affine {
@@ -58,7 +61,8 @@ fn coefficients(term: &Term, operator: &Term) -> Option<[Term; 2]> {
         (Op::General(General::In(_, Spatial::Identity)), _) => [Term::zero(), Term::one()],
         (Op::Neg, [a]) => of(a)?.map(|own| -own),
         (Op::Mul, [factor, a]) if factor.is_number() => of(a)?.map(|own| times(factor, own)),
-        (Op::Add | Op::Sub, [a, b]) => {
+        // `L - L` would have the domain of `L`.
+        (Op::Add | Op::Sub, [a, b]) if !a.contains(operator) || !b.contains(operator) => {
             let (a, b) = (of(a)?, of(b)?);
             [0, 1].map(|part| Term::apply(term.op().clone(), vec![a[part].clone(), b[part].clone()]))
         }
@@ -73,7 +77,7 @@ impl Scope {
         let Some((stand_in, map)) = inside.next() else { return Ok(None) };
         match coefficients(term, stand_in) {
             Some([scale, shift]) => Ok(Some(Affine { map: map.clone(), scale, shift })),
-            None => error(format!("`{map}` need not be bounded, and cannot be used in this way"), span, USES),
+            None => misused(map, span),
         }
     }
 }

@@ -259,7 +259,19 @@ impl Scope {
         Ok(Domain::General { point, conditions: vec![each], ends: entries.terms().into_iter().cloned().collect() })
     }
 
+    /// A declared name hides the class with that name.
+    pub(super) fn refuse_hidden(&self, range: &RangeSyntax, locals: &Locals) -> Elaborated<()> {
+        match range {
+            RangeSyntax::Class(class, _) if locals.has(&class.text) || self.globals.contains_key(&class.text) => {
+                let message = format!("`{}` is declared here, so this is not a range", class.text);
+                error(message, &class.span, "give the declared one another name")
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn range(&mut self, range: &RangeSyntax, span: &Span, locals: &Locals) -> Elaborated<Domain> {
+        self.refuse_hidden(range, locals)?;
         Ok(match range {
             RangeSyntax::Real { lower, upper } => {
                 let mut end =
@@ -305,6 +317,7 @@ impl Scope {
                 Domain::General { conditions: vec![set.at(&point)], point, ends: Vec::new() }
             }
             RangeSyntax::Collection(name) => return Err(syntax::not_a_range(&name.to_string(), &name.span).into()),
+
             RangeSyntax::Class(class, inner)
                 if let ("dom", [RangeSyntax::Collection(operator)]) = (class.text.as_str(), &inner[..]) =>
             {
