@@ -13,6 +13,7 @@ use super::draft::Draft;
 use super::lowering::Lowering;
 use super::view::{letters, over};
 use super::{Context, Prover, conditions, distinct, gram, instances, is, is_vector, parts, quantifiers, spectral};
+use crate::samples::Samples;
 use crate::symbolic::grouped;
 
 type Method = fn(&mut Prover, &Goal) -> Option<Proof>;
@@ -248,6 +249,9 @@ fn by_intervals(prover: &mut Prover, mut draft: Draft, t: &Term) -> Option<Proof
     let mut view = prover.view(&draft.goal)?;
     let Some(test) = tests.into_iter().find(|test| !view.is_evident(test) && !view.is_evident(&test.not())) else {
         prover.apply(&mut draft, Rule::TakeBranches);
+        let is_evident = prover.step(&draft.goal, &Rule::Evident).is_some();
+        (is_evident || Samples::new(&draft.goal, prover.meter).ok().is_none_or(|samples| samples.failure.is_none()))
+            .then_some(())?;
         if let Some((size, Signs::NON_POSITIVE, bound)) = draft.goal.claim().clone().as_comparison()
             && let (Op::Unary(Unary::Abs), [inner]) = (size.op(), size.args())
         {
@@ -324,8 +328,15 @@ fn by_components(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     prover.finish(draft)
 }
 
-pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+pub fn applies(prover: &Prover, goal: &Goal) -> bool {
     let is_own = |term: &Term| is(Symbol::Calculus)(term) || is(Symbol::SelfAdjoint)(term);
-    (!prover.search.context.bounding && !parts(conditions(&draft.goal), is_own).is_empty()).then_some(())?;
+    !prover.search.context.bounding && parts(conditions(goal), is_own).iter().any(|own| !own.is_constant())
+}
+
+pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    // The components of a recurrence at an unknown index are known only by induction.
+    let is_iterate = |term: &Term| matches!(term.op(), Op::Element(..)) && term.args()[0].is_variable();
+    let is_early = !prover.search.context.inducting && !parts([draft.goal.claim()], is_iterate).is_empty();
+    (applies(prover, &draft.goal) && !is_early).then_some(())?;
     gram::by_squares(prover, draft, by_components)
 }

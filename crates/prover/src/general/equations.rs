@@ -8,7 +8,7 @@ use kernel::{Goal, Inequality, Proof, Rule};
 
 use super::draft::{Draft, fact};
 use super::view::{View, leading};
-use super::{Prover, explicit, induction, instances, is_vector, lemmas, spectral, sums};
+use super::{Prover, calculus, explicit, induction, instances, is_vector, lemmas, spectral, sums};
 use crate::symbolic;
 
 /// Solves each equation that rewriting does not yet use for one of its words.
@@ -115,9 +115,10 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
         return Some(proof);
     }
     instances::prepare(prover, &mut draft, 0);
-    let strategies: [super::Strategy; 10] = [
+    let strategies: [super::Strategy; 11] = [
         |prover, draft| prover.by_expanding(draft),
         lemmas::instantiate,
+        |prover, draft| calculus::applies(prover, &draft.goal).then(|| by_size(prover, draft))?,
         explicit::first,
         by_coefficients,
         spectral::identity,
@@ -132,7 +133,7 @@ pub fn prove(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let count = if context.speculative {
         1
     } else if context.summing == Some(0) {
-        7
+        8
     } else {
         strategies.len()
     };

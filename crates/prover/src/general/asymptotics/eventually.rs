@@ -84,8 +84,8 @@ pub fn in_closed_form(prover: &mut Prover, draft: &mut Draft, sums: impl Iterato
 fn by_majorant(prover: &mut Prover, draft: &mut Draft, point: &Term) -> Option<()> {
     let (size, ..) =
         without_holds(draft.goal.claim()).as_comparison().filter(|(size, ..)| majorants::is_unknown(size, point))?;
-    let bound = size.at_most(&majorants::of(prover, &draft.goal, size, point)?);
-    prover.within(2, |prover| prover.have_in_earnest(draft, &bound))
+    let size = size.clone();
+    prover.within(2, |prover| majorants::add(prover, draft, &size, point))
 }
 
 /// A bound on the size of a sum is two bounds, each with its own comparison.

@@ -2,7 +2,7 @@
 
 use kernel::formula::{Op, Symbol, Term};
 use kernel::number::{Binary, Signs};
-use kernel::{Goal, Proof};
+use kernel::{Goal, Proof, Rule};
 
 use super::{as_eventual, expansions, without_holds};
 use crate::general::draft::Draft;
@@ -15,14 +15,13 @@ pub fn is_unknown(term: &Term, x: &Term) -> bool {
     !parts([term], |part| part.is_opaque() && part.contains(x)).is_empty()
 }
 
-fn size(view: &mut View, known: &[Term], term: &Term, x: &Term) -> Option<Term> {
+/// A bound on the size of a term. `steps` gets those of its sums and products, the innermost first.
+fn size(view: &mut View, known: &[Term], term: &Term, x: &Term, steps: &mut Vec<Rule>) -> Option<Term> {
     if !is_unknown(term, x) {
         return Some(term.norm());
     }
-    let sizes = [term.norm()].into_iter().chain(
-        Some(term.clone()).filter(|term| term.is_number() && view.is_evident(&term.has_sign(Signs::NON_NEGATIVE))),
-    );
-    for own in Vec::from_iter(sizes) {
+    let is_size = term.is_number() && view.is_evident(&term.has_sign(Signs::NON_NEGATIVE));
+    for own in [term.norm()].into_iter().chain(is_size.then(|| term.clone())) {
         let own = view.term(&own)?;
         if let Some(bound) =
             known.iter().filter_map(|known| upper_bound(view, known, &own)).find(|bound| !is_unknown(bound, x))
@@ -30,27 +29,45 @@ fn size(view: &mut View, known: &[Term], term: &Term, x: &Term) -> Option<Term> 
             return Some(bound);
         }
     }
-    let mut of = |part: &Term| size(view, known, part, x);
-    match (term.op(), term.args()) {
-        (Op::Add | Op::Sub, [a, b]) => Some(of(a)? + of(b)?),
-        (Op::Mul, [a, b]) => Some(of(a)? * of(b)?),
-        (Op::Binary(Binary::Div), [a, b]) if !is_unknown(b, x) => Some(of(a)? / b.abs()),
-        (Op::Binary(Binary::Pow), [a, k]) if k.as_small_integer().is_some_and(|k| k > 0) => Some(of(a)?.pow(k)),
-        (Op::Neg, [a]) => of(a),
-        (_, [a]) if *term == a.norm() => of(a),
-        _ => None,
-    }
+    let mut of = |part: &Term| size(view, known, part, x, steps);
+    let (name, [a, b]) = match (term.op(), term.args()) {
+        (Op::Add, [a, b]) => ("norm_sum", [a.clone(), b.clone()]),
+        (Op::Sub, [a, b]) => ("norm_sum", [a.clone(), -b]),
+        (Op::Mul, [a, b]) if b.is_number() => ("norm_product", [a.clone(), b.clone()]),
+        (Op::Mul, [a, b]) => return Some(of(a)? * of(b)?),
+        (Op::Binary(Binary::Div), [a, b]) if !is_unknown(b, x) => return Some(of(a)? / b.abs()),
+        (Op::Binary(Binary::Pow), [a, k]) if k.as_small_integer().is_some_and(|k| k > 0) => return Some(of(a)?.pow(k)),
+        (Op::Neg, [a]) => return of(a),
+        (_, [a]) if *term == a.norm() => return of(a),
+        _ => return None,
+    };
+    let (first, second) = (of(&a)?, of(&b)?);
+    let bound = if name == "norm_sum" { &first + &second } else { &first * &second };
+    steps.push(Rule::Fact { name: name.into(), values: vec![a, b, first, second] });
+    Some(bound)
 }
 
 /// A formula in `x` that is at least the size of the term, for large `x`.
 pub fn of(prover: &Prover, goal: &Goal, term: &Term, x: &Term) -> Option<Term> {
+    with_steps(prover, goal, term, x, &mut Vec::new())
+}
+
+/// Adds that bound.
+pub fn add(prover: &mut Prover, draft: &mut Draft, term: &Term, x: &Term) -> Option<()> {
+    let mut steps = Vec::new();
+    let bound = term.at_most(&with_steps(prover, &draft.goal, term, x, &mut steps)?);
+    steps.into_iter().try_for_each(|step| prover.apply(draft, step))?;
+    prover.have_in_earnest(draft, &bound)
+}
+
+fn with_steps(prover: &Prover, goal: &Goal, term: &Term, x: &Term, steps: &mut Vec<Rule>) -> Option<Term> {
     let at_x = |known: &Term| match as_eventual(known) {
         Some(args) => Some(without_holds(&args[1].at(x)).clone()),
         None => known.instance_at(x).filter(|_| is(Symbol::All)(known)).map(|(_, body)| body),
     };
     let known = Vec::from_iter(goal.hypotheses().iter().filter_map(at_x).flat_map(|known| known.operands(&Op::And)));
     let mut view = prover.view(&goal.assuming(&[&known[..], &[x.at_least(&100.into())]].concat(), goal.claim()))?;
-    size(&mut view, &known, term, x)
+    size(&mut view, &known, term, x, steps)
 }
 
 /// A limit that the claim gives a value, because the distance from that has a majorant which vanishes.
