@@ -84,9 +84,18 @@ pub fn coercivity(view: &mut View, goal: &Goal, matrix: &Term) -> Option<Term> {
         constants.extend(if is_positive { signed } else { mirrored }.or(norm));
     }
     let sum = view.fraction(&Term::sum(constants)).map(|sum| sum.to_term());
+    // A hypothesis may compare it with a multiple of another matrix, whose own constant is known.
+    let through = |(own, constant): &(Term, Term)| {
+        let mut rest = view.form(&(matrix - Some(own).filter(|own| own.sort() == matrix.sort())?))?;
+        let (word, weight) = rest.pop_first().filter(|_| rest.is_empty())?;
+        let least = assumed(view, &product(&word)?)?;
+        view.simplified(&(constant + weight.to_term() * least))
+    };
+    let compared = Vec::from_iter(forms.iter().filter_map(through));
     assumed(view, matrix)
         .into_iter()
         .chain(sum)
+        .chain(compared)
         .find(|constant| !view.is_evident(&constant.has_sign(Signs::NON_POSITIVE)))
 }
 

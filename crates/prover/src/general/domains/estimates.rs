@@ -12,6 +12,7 @@ use super::in_norms;
 use super::integrals::{Integrals, Linear, root};
 use super::members::{Combination, components};
 use crate::general::draft::Draft;
+use crate::general::inverses::coercivity;
 use crate::general::view::{View, letters, over};
 use crate::general::{Prover, conditions, dimension, distinct, functions, is, is_vector, parts, quantifiers};
 use crate::symbolic::grouped;
@@ -254,6 +255,17 @@ impl Estimates<'_, '_> {
                 return self.by_supremum(prover, draft, p);
             }
         }
+        let is_form = p == q && item.coefficient.is_one() && is(Symbol::Dot)(&item.product);
+        if let Some(matrix) =
+            parts([&item.product], |part| is_form && !part.is_number() && part.sort().square().is_some()).pop()
+            && let Some(least) = coercivity(&mut self.view, &draft.goal, &matrix)
+        {
+            let linear = Linear::new([(Term::one(), total.clone()), (-least, integrals.of(&square(p)))]);
+            let bound = integrals.whole(&linear).has_sign(Signs::NON_NEGATIVE);
+            integrals.add(prover, draft, (&linear, Signs::NON_NEGATIVE), &|prover, point| {
+                prover.have_in_earnest(point, &bound)
+            });
+        }
         let bound = self.size(&item.coefficient)?;
         self.by_norms(prover, draft, item, &bound, [size, &square(p), &square(q)])
     }
@@ -363,6 +375,10 @@ pub fn prove(
         basis.add(&mut view, &(&sides[0] - &sides[1]), true, outcome);
     }
     let written = integrals.within(conditions(&draft.goal));
+    // Some norms are of sums of derivatives of several orders, such as a residual.
+    for formula in written.iter().filter_map(|(_, integrand)| root(integrand)) {
+        basis.add(&mut view, &formula, false, outcome);
+    }
     let classes = draft.goal.hypotheses().iter().filter_map(|known| known.arguments_of(Symbol::Lebesgue));
     let mut bounded = Vec::from_iter(classes.filter(|args| args[1].is_zero()).map(|args| args[0].at(outcome)));
     bounded.retain(|f| written.iter().all(|(_, integrand)| root(integrand).is_none_or(|root| !root.contains(f))));

@@ -10,7 +10,7 @@ use crate::general::draft::{Draft, fact};
 use crate::general::{Prover, dimension, is, norms, parts};
 
 /// The variables of a condition on a class, and what it says of them.
-fn opened(all: &Term) -> Option<(Vec<Term>, Term)> {
+pub fn opened(all: &Term) -> Option<(Vec<Term>, Term)> {
     let variable = all.fresh_instance().filter(|_| is_weak(all))?;
     let (range, body) = all.instance_at(&variable)?;
     if parts([&range], is(Symbol::Lebesgue)).is_empty() {

@@ -84,10 +84,15 @@ impl Integrals {
             Some(())
         })?;
         let set = sets.first().cloned();
+        let mut sure = Vec::from_iter(draft.goal.hypotheses().iter().filter_map(|known| sure_event(known, &outcome)));
+        // The chart of an interval is a formula in the outcome.
+        if sure.iter().any(|event| event.as_equation().is_some() && !parts([event], is(Symbol::Chart)).is_empty()) {
+            sure.extend([outcome.at_least(&Term::zero()), outcome.at_most(&Term::one())]);
+        }
         Some(Integrals {
             volume: set.as_ref().map_or(Term::one(), |set| Term::symbol(Symbol::Volume, &[set])),
             members: Members::new(&goal, set.as_ref(), &outcome),
-            sure: draft.goal.hypotheses().iter().filter_map(|known| sure_event(known, &outcome)).collect(),
+            sure,
             outcome,
             set,
         })

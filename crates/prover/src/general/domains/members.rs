@@ -26,6 +26,13 @@ pub struct Combination {
     written: Option<(usize, Term)>,
 }
 
+impl Combination {
+    /// The function 0, in the class of this one.
+    pub fn zero(&self) -> Combination {
+        Combination { terms: vec![(self.terms[0].0, Term::zero())], written: None }
+    }
+}
+
 impl PartialEq for Combination {
     fn eq(&self, other: &Combination) -> bool {
         self.terms == other.terms
@@ -90,7 +97,11 @@ impl Members {
             let (at, order) = self.all.iter().enumerate().find_map(|(at, member)| Some((at, order(member)?)))?;
             Some((order, (at, weight)))
         };
-        let places = components(view, formula, &self.outcome)?.into_iter().map(place);
+        let mut own = components(view, formula, &self.outcome)?;
+        if own.is_empty() {
+            own.extend(parts([formula], is(Symbol::Apply)).pop().map(|atom| (atom, Term::zero())));
+        }
+        let places = own.into_iter().map(place);
         let (orders, mut terms): (Vec<usize>, Vec<_>) = places.collect::<Option<Vec<_>>>()?.into_iter().unzip();
         terms.sort_by_key(|(at, _)| *at);
         let [order] = distinct(orders)[..] else { return None };

@@ -40,6 +40,11 @@ pub fn is_weak(condition: &Term) -> bool {
     condition.arguments_of(Symbol::All).is_some_and(|args| args[0].sort().is_higher())
 }
 
+/// Whether a condition on a class is an inequality.
+fn is_variational(condition: &Term) -> bool {
+    existence::opened(condition).is_some_and(|(_, body)| body.as_equation().is_none())
+}
+
 fn is_quantity(term: &Term) -> bool {
     [Symbol::Mean, Symbol::Volume, Symbol::Poincare, Symbol::Peak].into_iter().any(|symbol| is(symbol)(term))
 }
@@ -145,6 +150,17 @@ fn in_norms(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
         .or_else(|| prover.in_numbers(draft.clone()))
 }
 
+/// A bound on the size of an integral is two bounds.
+fn by_sides(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
+    let claim = draft.goal.claim().clone();
+    let (size, signs, bound) =
+        claim.as_comparison().filter(|(size, signs, _)| *size.op() == Op::Unary(Unary::Abs) && !signs.positive)?;
+    let sides = [size.args()[0].clone(), -&size.args()[0]].map(|side| side.compare(signs, bound));
+    Linear::of(&mut prover.view(&draft.goal)?, &sides[0])?;
+    sides.iter().try_for_each(|side| prover.have_by(&mut draft, side, comparison))?;
+    prover.finish(draft)
+}
+
 /// A claim that bounds an essential supremum above, from the same almost everywhere.
 fn by_peak(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
     let (claim, mut view) = (draft.goal.claim().clone(), prover.view(&draft.goal)?);
@@ -216,6 +232,8 @@ fn comparison(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     let mut tests = distinct(own.iter().cloned().chain(integrals.members.each()));
     tests.retain(|test| integrals.members.is_test(goal, test));
     tests.sort_by_key(|test| (!own.contains(test), test.terms.len() == 1));
+    // What is least among all functions is no larger than at 0.
+    tests.extend(tests.first().filter(|_| goal.hypotheses().iter().any(is_variational)).map(Combination::zero));
     let mut choices = Vec::from_iter(tests.iter().map(|test| vec![test.clone()]));
     choices.extend((tests.len() != 1).then_some(tests));
     let count = choices.len();
@@ -228,6 +246,7 @@ fn comparison(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
     prover.in_context(Context { aside: false, ..context }, |prover| {
         (prover.within(2, |prover| lemmas::instantiate(prover, draft.clone())))
             .or_else(|| prover.within(2, |prover| by_peak(prover, draft.clone())))
+            .or_else(|| prover.within(2, |prover| by_sides(prover, draft.clone())))
             .or_else(|| by_norm(prover, draft.clone(), integrals))
             .or_else(|| by_tests(prover, &draft))
     })
