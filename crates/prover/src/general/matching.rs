@@ -144,7 +144,8 @@ pub fn prove(prover: &mut Prover, draft: Draft) -> Option<Proof> {
                     .for_each(|(.., hypothesis, values)| _ = hypothesis.add(prover, &mut draft, values));
                 cases::resolve(prover, &mut draft);
                 instances::prepare(prover, &mut draft, 0);
-                let strategies: [super::Strategy; 3] = [combination::linear, classes::prove, gram::prove];
+                let strategies: [super::Strategy; 4] =
+                    [combination::linear, classes::prove, gram::prove, |prover, draft| prover.finish(draft)];
                 strategies.into_iter().find_map(|strategy| prover.within(2, |prover| strategy(prover, draft.clone())))
             })
         })
