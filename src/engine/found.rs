@@ -2,7 +2,6 @@
 
 use kernel::formula::syntax::{Binding, Node, RangeSyntax, Syntax, parse_declaration, parse_formula};
 use kernel::formula::{Op, Symbol, Term};
-use kernel::number::{Binary, Unary};
 use kernel::rules::{Replay, is_open};
 use kernel::{Argument, Conclusion, Meter, Problem, Rule};
 
@@ -60,15 +59,11 @@ impl Reader<'_> {
         let declared = |x: &Term| {
             self.problem.claim().variables.iter().any(|own| own.term == *x) || self.names.iter().any(|own| own.0 == *x)
         };
-        // A further variable stands for a threshold that a limit provides.
-        let far = Term::variable(Found::FAR, false);
-        let others = value.variables().into_iter().filter(|x| !declared(x));
-        let pairs = others.map(|x| x.is_number().then(|| (x, far.clone()))).collect::<Option<Vec<_>>>()?;
-        let value = value.replace(&[&self.names[..], &pairs].concat()).transform(|part| {
-            let is_larger =
-                matches!(part.op(), Op::Binary(Binary::Max) | Op::Unary(Unary::Ceil)) && part.args().contains(&far);
-            if is_larger { far.clone() } else { part }
-        });
+        // A further variable stands for a number that a limit, a hypothesis or a theorem provides.
+        if !value.variables().iter().all(declared) {
+            return value.is_number().then(|| Found::UNWRITTEN.into());
+        }
+        let value = value.replace(&self.names);
         Some(
             crate::wording::entries(&value)
                 .filter(|_| !value.is_number())
@@ -106,7 +101,11 @@ impl Reader<'_> {
         for side in parts(condition) {
             let exists = parts(&side.meaning()?).pop()?;
             if self.open(&exists, &name).is_none() {
-                self.found.push(Found { name: name.clone(), value: Found::FAR.into(), depends_on: self.outer.clone() });
+                self.found.push(Found {
+                    name: name.clone(),
+                    value: Found::UNWRITTEN.into(),
+                    depends_on: self.outer.clone(),
+                });
             }
         }
         Some(())
@@ -160,5 +159,6 @@ pub(super) fn found(problem: &Problem, argument: &Argument) -> Option<Vec<Found>
         reader.outer = outer.clone();
         reader.read(part, &point.as_ref().map_or(condition.clone(), |at| at(&condition).not()));
     }
+    reader.found.dedup();
     Some(reader.found)
 }

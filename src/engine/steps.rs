@@ -32,10 +32,11 @@ pub(super) fn of_lemmas(spec: &Spec, check: &Check, located: &Located) -> Result
     let mut found = Steps::default();
     for (index, lemma) in spec.lemmas(check)?.into_iter().enumerate() {
         let (name, check, mut own) = (lemma.name, lemma.check, located.lemma(index));
-        if !check.invariants.is_empty() || check.uses.iter().any(|entry| !entry.substitution.is_empty()) {
-            let hints = Hints::read(&parse(&own)?, &options_of(check, None));
-            found.hints.insert(name.into(), hints.map_err(|error| bad_input(check, &own, error))?);
-        }
+        let hints = match check.invariants.is_empty() && check.uses.is_empty() {
+            true => Ok(Hints::default()),
+            false => Hints::read(&parse(&own)?, &options_of(check, None)),
+        };
+        found.hints.insert(name.into(), hints.map_err(|error| bad_input(check, &own, error))?);
         own.statement.lemmas.clear();
         let lines = statements(check, &own)?.into_iter().map(|(_, line)| line.claim().conclusion.clone());
         found.of_lemmas.extend((!check.steps.is_empty()).then(|| (name.into(), lines.collect())));

@@ -218,7 +218,7 @@ impl CheckResult {
             undefined: None,
             trace: None,
             bracket: None,
-found: Vec::new(),
+            found: Vec::new(),
             map: None,
             method: None,
             theorems: Vec::new(),
@@ -259,15 +259,15 @@ pub struct Sides {
 #[non_exhaustive]
 pub struct Found {
     pub name: String,
-    /// A formula, which may have [`Found::FAR`] in it.
+    /// A formula, or [`Found::UNWRITTEN`].
     pub value: String,
     /// The names that the statement allows it to depend on.
     pub depends_on: Vec<String>,
 }
 
 impl Found {
-    /// Stands for a large enough number, which a limit provides and no formula gives.
-    pub const FAR: &str = "<large>";
+    /// Stands for a number that a limit, a hypothesis or a theorem provides, and no formula gives.
+    pub const UNWRITTEN: &str = "<no formula>";
 }
 
 impl std::fmt::Display for Found {

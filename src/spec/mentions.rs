@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use kernel::Field;
-use kernel::formula::syntax::{Definition, Syntax, parse_binding, parse_rule, parse_rule_definition, parse_rule_range};
+use kernel::formula::syntax::{
+    Definition, Syntax, parse_binding, parse_definition, parse_formula, parse_rule, parse_rule_definition,
+    parse_rule_range,
+};
 
 use super::{Let, Object, Spec};
 
@@ -28,9 +31,9 @@ impl Mentions {
     /// Adds a formula, a range or an entry of `define`. Any other text mentions nothing: it is an object's
     /// own kind of value, or an error that the kernel reports.
     pub fn add_text(&mut self, text: &str) {
-        if let Ok(syntax) = parse_rule(text) {
+        if let Ok(syntax) = parse_formula(text).or_else(|_| parse_rule(text)) {
             self.add(&syntax);
-        } else if let Ok(definition) = parse_rule_definition(text) {
+        } else if let Ok(definition) = parse_definition(text).or_else(|_| parse_rule_definition(text)) {
             self.add_name(&definition.name.text);
             self.add_definition(&definition);
         } else if let Ok(range) = parse_rule_range(text) {

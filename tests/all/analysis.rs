@@ -137,3 +137,9 @@ fn the_page_draws_what_uses_what() {
     assert!(graph.contains("node proved statement") && graph.contains("node proved reduction"), "{graph}");
     assert!(graph.contains("&lt;b&gt;") && !graph.contains("apart"), "{graph}");
 }
+
+#[test]
+fn a_shared_definition_is_read_beside_a_box() {
+    let spec = "let = ['low(d) = 1/(pi^2*d)']\n[check.c]\nvars = ['d in 1..']\nclaim = 'low(d) < poincare([0, 1]^d)'";
+    Project::new(spec).run("check spec.toml").exits(0);
+}

@@ -110,7 +110,7 @@ impl<'p> Decision<'p> {
         // The last level keeps some of the budget for a final look at the points where the proof stuck.
         let steps = if self.search.is_general { effort.steps().saturating_mul(2) } else { effort.steps() };
         let share = |meter: &Meter| steps.min(meter.remaining() - meter.remaining() / 16);
-        meter.within(share(meter) / 2, |meter| self.prove_lemmas(effort, meter));
+        self.prove_lemmas(effort, share(meter) / 2, meter);
         if self.search.problem.sought().is_some() {
             if self.search.is_general
                 && effort.level == 0
@@ -196,23 +196,46 @@ impl<'p> Decision<'p> {
         })
     }
 
-    fn prove_lemmas(&mut self, effort: Effort, meter: &Meter) {
-        let hints = std::mem::take(&mut self.search.hints);
-        for (name, lemma) in self.search.problem.lemmas() {
-            // A lemma may use only those before it.
-            let earlier =
-                self.search.problem.lemmas().iter().map(|(name, _)| name).take_while(|earlier| *earlier != name);
-            self.search.lemmas = earlier.filter(|earlier| self.lemma_proofs.contains_key(*earlier)).cloned().collect();
-            self.search.hints = self.options.steps.hints.get(name).cloned().unwrap_or_default();
+    /// A lemma about numbers shares the steps of the round. A general one gets what it would as a check of its own.
+    fn prove_lemmas(&mut self, effort: Effort, shared: u64, meter: &Meter) {
+        let (problem, steps) = (self.search.problem, &self.options.steps);
+        let (hints, start) = (std::mem::take(&mut self.search.hints), meter.spent());
+        // A proof about objects rests on evidence, which the next round refines.
+        let is_lasting = problem.statement().objects.is_empty();
+        for (at, (name, lemma)) in problem.lemmas().iter().enumerate() {
+            if is_lasting && let Some(proof) = self.lemma_proofs.get(name).cloned().or_else(|| steps.recall(name)) {
+                self.lemma_proofs.insert(name.clone(), proof);
+                continue;
+            }
+            self.search.hints = steps.hints.get(name).cloned().unwrap_or_default();
+            self.admit_lemmas(at, steps.hints.contains_key(name));
             self.search.forget();
-            let (trusted, lines) =
-                (self.options.cited.contains(name).then(Vec::new), self.options.steps.of_lemma(name));
-            if let Some(proof) = trusted.or_else(|| self.prove_all(Problem::lemma_goals(lemma), lines, effort, meter)) {
+            let (trusted, lines) = (self.options.cited.contains(name).then(Vec::new), steps.of_lemma(name));
+            let share = match (self.search.is_general, effort.level) {
+                (false, _) => shared.saturating_sub(meter.spent() - start),
+                (true, 0) => (BRIEF_PROOF * (1 + lines.len() as u64)).min(meter.remaining() / 2),
+                (true, _) => meter.remaining() / 3,
+            };
+            let search = |meter: &Meter| self.prove_all(Problem::lemma_goals(lemma), lines, effort, meter);
+            if let Some(proof) = trusted.or_else(|| meter.within(share, search)) {
+                if is_lasting && self.options.cited.is_empty() {
+                    steps.keep(name, &proof);
+                }
                 self.lemma_proofs.insert(name.clone(), proof);
             }
         }
-        self.search.lemmas = self.lemma_proofs.keys().cloned().collect();
         self.search.hints = hints;
+        self.admit_lemmas(problem.lemmas().len(), !self.options.uses.is_empty());
+    }
+
+    /// Lets the search use those of the first lemmas that are proved. An instance of a general lemma is dear, so only
+    /// those that the hints name are tried, if the hints are complete.
+    fn admit_lemmas(&mut self, count: usize, has_hints: bool) {
+        let earlier = Vec::from_iter(self.search.problem.lemmas()[..count].iter().map(|(name, _)| name));
+        let named = Vec::from_iter(self.search.hints.values.iter().map(|(name, _)| name));
+        let is_narrow = self.search.is_general && has_hints && named.iter().all(|name| earlier.contains(name));
+        let is_usable = |name: &&String| self.lemma_proofs.contains_key(*name) && (!is_narrow || named.contains(name));
+        self.search.lemmas = earlier.iter().copied().filter(is_usable).cloned().collect();
     }
 
     /// The lines lead up to the last goal.

@@ -28,6 +28,7 @@ pub struct Steps {
 struct Memory {
     /// By the statement's own hypotheses and the claim.
     proofs: Mutex<FxHashMap<(Vec<Term>, Term), Proof>>,
+    lemmas: Mutex<BTreeMap<String, Proof>>,
     spent: AtomicU64,
 }
 
@@ -60,6 +61,17 @@ impl Steps {
 
     pub(crate) fn bill<'a>(&'a self, meter: &'a Meter) -> Option<Bill<'a>> {
         self.memory.as_deref().map(|memory| Bill(memory, meter))
+    }
+
+    /// Leaves the proof of a lemma for later decisions.
+    pub(crate) fn keep(&self, lemma: &str, proof: &Proof) {
+        if let Some(memory) = &self.memory {
+            memory.lemmas.lock().unwrap_or_else(PoisonError::into_inner).insert(lemma.into(), proof.clone());
+        }
+    }
+
+    pub(crate) fn recall(&self, lemma: &str) -> Option<Proof> {
+        self.memory.as_ref()?.lemmas.lock().unwrap_or_else(PoisonError::into_inner).get(lemma).cloned()
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Term> {

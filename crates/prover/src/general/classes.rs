@@ -221,15 +221,20 @@ fn from_candidates(prover: &mut Prover, draft: Draft, strength: Strength) -> Opt
 }
 
 /// The interpolation inequality divides by `L - mu`, so the quadratics, where that is 0, are a case of their own.
-fn combined(prover: &mut Prover, mut draft: Draft) -> Option<Proof> {
-    for f in &functions(&draft.goal) {
+fn combined(prover: &mut Prover, draft: Draft) -> Option<Proof> {
+    let functions = functions(&draft.goal);
+    apart_from_quadratics(prover, draft, &functions)
+}
+
+fn apart_from_quadratics(prover: &mut Prover, mut draft: Draft, functions: &[Term]) -> Option<Proof> {
+    for (at, f) in functions.iter().enumerate() {
         let ends = constant(&draft.goal, "strongly_convex", f).zip(constant(&draft.goal, "smooth", f));
         let Some(is_quadratic) = ends.map(|(mu, size)| mu.at_least(size)) else { continue };
         if !prover.view(&draft.goal)?.is_evident(&is_quadratic.not()) {
             let context = Context { cases: prover.search.context.cases + 1, ..prover.search.context };
             (!draft.knows(&is_quadratic)).then_some(())?;
             let rest = Draft::new(&draft.goal.assuming(&[is_quadratic.not()], draft.goal.claim()));
-            let rest = combined(prover, rest)?;
+            let rest = apart_from_quadratics(prover, rest, &functions[at + 1..])?;
             prover.in_context(context, |prover| prover.apply(&mut draft, Rule::Cases(is_quadratic)))?;
             return Some(draft.then(rest));
         }

@@ -103,7 +103,9 @@ pub fn evaluate(prover: &mut Prover, draft: &mut Draft, terms: &[Term]) -> Optio
                 if is(Symbol::Projection)(term)
                     && let Some(projection) = subspaces::projection(set) =>
             {
-                prover.fact_in_earnest(draft, "range_projection", &[set, &projection, x])?
+                if !draft.knows(&term.same(&(&projection * x))) {
+                    prover.fact_in_earnest(draft, "range_projection", &[set, &projection, x])?
+                }
             }
             [set, x] if is(Symbol::Projection)(term) => {
                 let (centre, radius) = as_ball(set)?;
