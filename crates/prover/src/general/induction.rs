@@ -288,6 +288,17 @@ pub fn with_invariants(search: &mut Search, goal: &Goal, effort: Effort, meter: 
             .into_iter()
             .chain(invariants.variables().into_iter().filter(Term::is_integer)),
     );
+    // A claim over a range that is its own invariant keeps its counter, so that a lemma for the step reads as it does.
+    let claim = if *goal.claim().op() == Op::Holds { &goal.claim().args()[0] } else { goal.claim() };
+    let in_place = |counter: &Term| {
+        let rule = Rule::Induct { variable: counter.clone(), start: start(goal, counter)?, order: 1 };
+        let context = Context { inducting: true, ..prover.search.context };
+        prover.within(2, |prover| prover.in_context(context, |prover| prover.by(Draft::new(goal), rule)))
+    };
+    let is_own = quantifiers::is_quantified(claim) && invariants.operands(&Op::And).contains(claim);
+    if is_own && let Some(proof) = counters.iter().take(3).find_map(in_place) {
+        return Some(proof);
+    }
     let orders = orders(&mut view, goal);
     let attempts = [invariants.clone(), invariants.and(goal.claim())]
         .into_iter()
