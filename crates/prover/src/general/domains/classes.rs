@@ -143,7 +143,7 @@ pub fn sobolev(prover: &mut Prover, goal: &Goal) -> Option<Proof> {
             sum.iter().zip(next).map(|(u, v)| (&weight * u.at(&outcome) + share * v.at(&outcome)).of(&outcome));
         let whole = if position + 1 == others.len() { jet.to_vec() } else { combined.collect() };
         let mut values = vec![set, vanishes, &weight, share];
-        for (order, own) in whole.iter().enumerate() {
+        for (order, own) in whole.iter().enumerate().take(jet.len()) {
             values.extend([sum.get(order)?, next.get(order)?, own]);
         }
         prover.fact(&mut draft, name, &values)?;
