@@ -149,7 +149,7 @@ fn explain_gives_shapes_and_a_baseline_ignores_how_names_are_grouped() {
 fn export_names_what_it_cannot_write() {
     for (check, reason) in [
         (YOUNG, "`x` is a vector of length d"),
-        ("vars = 't in R'\nclaim = 'all(k*t^2 >= 0, k in 0..)'", "it has `all` over a range"),
+        ("vars = 't in R'\nclaim = 'all(k*t^2 >= 0, k in 0..)'", "it has `all` or `exists` over a range"),
         ("claim = 'sum(2^(-k), k in 0..) <= 3'", "it has an infinite sum"),
         ("vars = 'n in 1..'\nclaim = 'max(1/k, k in 1..n) <= 1'", "it has `min` or `max` over a range"),
     ] {
