@@ -41,8 +41,8 @@ pub use learn::device::DeviceChoice;
 pub use num_bigint::BigInt;
 pub use num_rational::BigRational;
 pub use outcome::{
-    Bracket, CheckResult, Citation, ExactValue, Failure, Found, RegimeMap, Region, Report, Sampling, Shortfall, Sides, Status,
-    Step, Undecided, WitnessTable,
+    Bracket, CheckResult, Citation, ExactValue, Failure, Found, RegimeMap, Region, Report, Sampling, Shortfall, Sides,
+    Status, Step, Undecided, WitnessTable,
 };
 pub use prover::Attempts;
 pub use spec::{Claim, InputError, Location, Verdict};

@@ -33,9 +33,9 @@ enum Method {
     Integration,
     Extension,
     ChainRule,
-ByParts,
-Poincare,
-Limits,
+    ByParts,
+    Poincare,
+    Limits,
 }
 
 /// How much a method says about a proof, least first.
@@ -90,7 +90,7 @@ impl Method {
             | "cauchy_schwarz_squared"
             | "sum_cauchy_schwarz"
             | "form_cauchy_schwarz"
-| "from_products"
+            | "from_products"
             | "dot_bound" => Method::CauchySchwarz,
             "triangle" | "norm_sum" => Method::TriangleInequality,
             "norm_apply" | "norm_least" | "norm_bound" | "norm_product" | "norm_power" | "norm_symmetric"
@@ -106,9 +106,9 @@ impl Method {
             | "gradient_sector_strict"
             | "smooth_minimum" => Method::Interpolation,
             "sum_term" => Method::TermByTerm,
-"by_parts" | "green" => Method::ByParts,
-"poincare" => Method::Poincare,
-"limit_near" | "limit_reached" => Method::Limits,
+            "by_parts" | "green" => Method::ByParts,
+            "poincare" => Method::Poincare,
+            "limit_near" | "limit_reached" => Method::Limits,
             "sum_telescopes" => Method::Telescoping,
             "limit_between" | "limit_monotone" | "limit_squeeze" | "series_between" => Method::TailBounds,
             _ => return None,
@@ -154,9 +154,9 @@ impl Method {
             Method::Integration => "integration of a pointwise inequality",
             Method::Extension => "extension theorem",
             Method::ChainRule => "chain rule",
-Method::ByParts => "integration by parts",
-Method::Poincare => "Poincaré's inequality",
-Method::Limits => "limits",
+            Method::ByParts => "integration by parts",
+            Method::Poincare => "Poincaré's inequality",
+            Method::Limits => "limits",
         }
     }
 }

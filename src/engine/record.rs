@@ -54,7 +54,7 @@ impl CheckResult {
         let cited = verdict.cited().iter();
         self.cited = cited.map(|(name, source)| Citation { name: name.clone(), source: source.clone() }).collect();
         self.found = super::found::found(problem, argument).unwrap_or_default();
-self.illustrate(problem, argument, verdict);
+        self.illustrate(problem, argument, verdict);
     }
 
     /// Takes over the witness and the bracket, and nothing that would pass for a verdict.

@@ -40,7 +40,7 @@ pub(super) fn details(result: &CheckResult) -> Vec<String> {
     let preposition = if result.bracket.is_some() { "nearly tight at" } else { "at" };
     lines.extend(point.map(|point| format!("{preposition} {}", assignments(point))));
     lines.extend(result.tables.iter().flat_map(witness::details));
-lines.extend(result.found.iter().map(|found| format!("found: {found}")));
+    lines.extend(result.found.iter().map(|found| format!("found: {found}")));
     if let Some(Sides { left, relation, right, part }) = &result.sides {
         let subject = part.as_ref().map_or("the claim".into(), |part| format!("`{part}`"));
         lines.push(format!("{subject} needs {left} {relation} {right}"));

@@ -12,7 +12,9 @@ pub(crate) fn shapes(statement: &Statement) -> impl Iterator<Item = (String, Str
 fn shape(range: &RangeSyntax) -> String {
     match range {
         RangeSyntax::Integers { .. } => "an integer".into(),
-        RangeSyntax::Real { .. } | RangeSyntax::Set(_) | RangeSyntax::Spaced { .. } | RangeSyntax::Approach(..) => "a number".into(),
+        RangeSyntax::Real { .. } | RangeSyntax::Set(_) | RangeSyntax::Spaced { .. } | RangeSyntax::Approach(..) => {
+            "a number".into()
+        }
         RangeSyntax::Power(_, dimensions) => match &dimensions[..] {
             [rows, columns] => format!("a matrix of height {rows} and width {columns}"),
             _ => format!("a vector of length {}", dimensions[0]),
@@ -29,7 +31,9 @@ fn shape(range: &RangeSyntax) -> String {
             ("domains", [size]) => format!("a non-empty bounded open set in dimension {size}"),
             ("lebesgue", [domain, p]) => format!("a function on {domain} in the Lebesgue space of exponent {p}"),
             ("sobolev", [domain, k]) => format!("a function on {domain} in the Sobolev space of order {k}"),
-            ("sobolev0", [domain, k]) => format!("a function on {domain} in the Sobolev space of order {k}, with zero boundary values"),
+            ("sobolev0", [domain, k]) => {
+                format!("a function on {domain} in the Sobolev space of order {k}, with zero boundary values")
+            }
             ("random", [values]) => format!("a random variable with values in {values}"),
             _ => format!("a member of {range}"),
         },

@@ -18,7 +18,9 @@ fn construct(term: &Term) -> &'static str {
     let inner = term.args().iter().chain(term.op().bodies()).find(|part| part.is_general());
     match (term.op(), inner) {
         (Op::General(General::Symbol(Symbol::All)), _) => "`all` or `exists` over a range",
-        (Op::General(General::Symbol(Symbol::Limit)), _) => "a limit, an infinite sum or product, or an improper integral",
+        (Op::General(General::Symbol(Symbol::Limit)), _) => {
+            "a limit, an infinite sum or product, or an improper integral"
+        }
         (Op::General(General::Property("eventually")), _) => "`eventually` or an order of growth",
         (Op::General(General::Symbol(Symbol::Supremum)), _) => "`supremum` or `infimum`",
         (Op::General(General::Symbol(Symbol::Volume | Symbol::Poincare)), _) => "`volume` or `poincare`",

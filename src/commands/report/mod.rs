@@ -59,8 +59,8 @@ pub(crate) struct Chapter {
 pub(crate) struct Section {
     pub check: ExplainedCheck,
     pub gap: Option<Gap>,
-/// The file and the name of each check under `use`.
-pub uses: Vec<(String, String)>,
+    /// The file and the name of each check under `use`.
+    pub uses: Vec<(String, String)>,
     pub excerpt: Excerpt,
 }
 
@@ -122,7 +122,7 @@ impl Checker {
         Section {
             check: explained(spec, check, heading.cells, statement),
             gap: gap.flatten(),
-uses: spec.used_by(check),
+            uses: spec.used_by(check),
             excerpt: excerpt.clone(),
         }
     }

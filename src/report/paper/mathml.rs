@@ -32,7 +32,11 @@ fn level(syntax: &Syntax) -> Level {
         Node::Arithmetic(Operator::Divide, ..) => Level::Fraction,
         Node::Number(_) if syntax.to_string().contains('e') => Level::Product,
         Node::Arithmetic(Operator::Power, ..) | Node::Factorial(_) | Node::Sqrt(_) => Level::Power,
-        Node::Call(name, _) if ["sum", "prod", "integral", "limit", "supremum", "infimum"].contains(&name.text.as_str()) => Level::Signed,
+        Node::Call(name, _)
+            if ["sum", "prod", "integral", "limit", "supremum", "infimum"].contains(&name.text.as_str()) =>
+        {
+            Level::Signed
+        }
         _ => Level::Primary,
     }
 }
@@ -154,7 +158,7 @@ impl Typesetter {
             }
             Node::Not(inner) => html! { mo lspace="0" rspace="0.3em" { "not" } (self.operand(inner, Level::Primary)) },
             Node::Binding(binding) => self.binding(binding),
-Node::Range(range) => self.range(range),
+            Node::Range(range) => self.range(range),
             Node::Arithmetic(Operator::Add | Operator::Subtract, ..)
             | Node::Chain(..)
             | Node::And(..)
@@ -175,21 +179,34 @@ Node::Range(range) => self.range(range),
             ("dot", [_, _], _) => fenced("⟨", self.commas(list), "⟩"),
             ("all" | "exists", [condition, _], _) if let Some(binding) = binding => {
                 let quantifier = if function == "all" { "∀" } else { "∃" };
-                fenced("(", html! { mo { (quantifier) } (self.binding(binding)) mo { ":" } (self.formula(condition)) }, ")")
+                fenced(
+                    "(",
+                    html! { mo { (quantifier) } (self.binding(binding)) mo { ":" } (self.formula(condition)) },
+                    ")",
+                )
             }
             ("limit" | "supremum" | "infimum", [body, _], _) if let Some(binding) = binding => html! {
                 munder { mo movablelimits="false" { (function[..3]) } (self.binding(binding)) }
                 (self.operand(body, Level::Product))
             },
             ("big_o" | "little_o", [f, g, _], _) if let Some(binding) = binding => {
-                let order = html! { mi { (if function == "big_o" { "O" } else { "o" }) } (fenced("(", self.formula(g), ")")) };
-                fenced("(", html! { (self.operand(f, Level::Sum)) mo { "=" } (order) mo { "," } (self.binding(binding)) }, ")")
+                let order =
+                    html! { mi { (if function == "big_o" { "O" } else { "o" }) } (fenced("(", self.formula(g), ")")) };
+                fenced(
+                    "(",
+                    html! { (self.operand(f, Level::Sum)) mo { "=" } (order) mo { "," } (self.binding(binding)) },
+                    ")",
+                )
             }
             ("grad" | "laplacian", [f, at @ ..], _) if at.len() < 2 => html! {
                 mi mathvariant="normal" { (if function == "grad" { "∇" } else { "Δ" }) } (self.operand(f, Level::Primary))
                 @for x in at { (fenced("(", self.formula(x), ")")) }
             },
-            ("integral", [body, _], Some((variable, domain @ (RangeSyntax::Collection(_) | RangeSyntax::Power(..))))) => html! {
+            (
+                "integral",
+                [body, _],
+                Some((variable, domain @ (RangeSyntax::Collection(_) | RangeSyntax::Power(..)))),
+            ) => html! {
                 msub { mo { "∫" } mrow { (self.range(domain)) } }
                 (self.operand(body, Level::Product))
                 mspace width="0.2em" {} mi mathvariant="normal" { "d" } (variable)
@@ -288,7 +305,7 @@ Node::Range(range) => self.range(range),
             }
             RangeSyntax::Map(from, to) => html! { (self.range(from)) mo { "→" } (self.range(to)) },
             RangeSyntax::Approach(range, target) => html! { (self.range(range)) mo { "→" } (self.formula(target)) },
-RangeSyntax::Set(members) => fenced("{", self.commas(members), "}"),
+            RangeSyntax::Set(members) => fenced("{", self.commas(members), "}"),
             RangeSyntax::Spaced { logarithmic, .. } => {
                 html! { mi { (if *logarithmic { "logspace" } else { "linspace" }) } (fenced("(", self.commas(range.formulas()), ")")) }
             }

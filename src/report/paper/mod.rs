@@ -36,7 +36,7 @@ const SCOPE: &str = "What was checked is each formula as it is stated, not the t
 struct Entry<'a> {
     check: &'a ExplainedCheck,
     gap: Option<&'a Gap>,
-uses: &'a [(String, String)],
+    uses: &'a [(String, String)],
     /// All of them, or some of a very large sweep.
     cells: &'a [CheckResult],
     /// Of all of them.

@@ -30,7 +30,8 @@ impl Node<'_> {
 
     /// The fill says the verdict, and the border the scope. The second line says both in words.
     fn shape(&self, name: &str) -> Markup {
-        let ([x, y], scope) = (self.corner(), self.entry.and_then(|entry| entry.check.scope).map(crate::wording::scope_name));
+        let ([x, y], scope) =
+            (self.corner(), self.entry.and_then(|entry| entry.check.scope).map(crate::wording::scope_name));
         let verdict = self.entry.map_or("not in this report".into(), Entry::verdict);
         let label = scope.map_or(verdict.clone(), |scope| format!("{verdict}, {scope}"));
         html! {
