@@ -150,7 +150,7 @@ fn export_names_what_it_cannot_write() {
     for (check, reason) in [
         (YOUNG, "`x` is a vector of length d"),
         ("vars = 't in R'\nclaim = 'all(k*t^2 >= 0, k in 0..)'", "it has `all` or `exists` over a range"),
-        ("claim = 'sum(2^(-k), k in 0..) <= 3'", "it has an infinite sum"),
+        ("claim = 'sum(2^(-k), k in 0..) <= 3'", "it has a limit, an infinite sum or product, or an improper integral"),
         ("vars = 'n in 1..'\nclaim = 'max(1/k, k in 1..n) <= 1'", "it has `min` or `max` over a range"),
     ] {
         for target in ["smtlib", "coq"] {
